@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: MPL-2.0
+find_path(HALF_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
+find_path(HALF_CXXOPTS_INCLUDE_DIR cxxopts.hpp REQUIRED)
+
+add_library(half_bench_harness OBJECT Harness.cpp)
+target_include_directories(half_bench_harness PUBLIC .)
+target_include_directories(half_bench_harness SYSTEM PRIVATE ${HALF_JSON_INCLUDE_DIR} ${HALF_CXXOPTS_INCLUDE_DIR})
+target_link_libraries(half_bench_harness PUBLIC half_development)
+
+# The same sources twice: as most users build, and tuned for this machine.
+file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+find_package(OpenMP COMPONENTS CXX)
+foreach(program bench_cpu bench_cpu_native)
+  half_add_executable(${program} ${cpu_sources})
+  target_link_libraries(${program} PRIVATE half_bench_harness $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+endforeach()
+target_compile_options(bench_cpu_native PRIVATE -O3 -march=native)
