@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MPL-2.0
+# Read by find_package(Half); gives the target Half::Half.
+include(CMakeFindDependencyMacro)
+if(NOT TARGET Eigen3::Eigen)
+  find_dependency(Eigen3 NO_MODULE)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/HalfTargets.cmake")

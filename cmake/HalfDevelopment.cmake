@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MPL-2.0
+# How this repository's own programs are built: warnings, sanitizers and the choice of GPU compiler.
+
+option(HALF_WERROR "Treat warnings as errors" OFF)
+option(HALF_SANITIZE "Build host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(HALF_GPU AUTO CACHE STRING "GPU compiler: AUTO (CUDA where nvcc exists), CUDA, HIP (with hipcc as CXX) or OFF")
+set(HALF_HIP_ARCHITECTURES gfx90a CACHE STRING "AMD architectures to build for")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_package(Threads REQUIRED)
+get_target_property(HALF_EIGEN_INCLUDE_DIR Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+
+if(HALF_GPU STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(HALF_GPU CUDA)
+  else()
+    set(HALF_GPU OFF)
+  endif()
+endif()
+
+if(HALF_GPU STREQUAL "CUDA")
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    include(HalfCudaArchitectures)
+    half_cuda_architectures(architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "NVIDIA architectures to build for")
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)
+  enable_language(CUDA)
+endif()
+
+add_library(half_development INTERFACE)
+target_link_libraries(half_development INTERFACE Half::Half Threads::Threads)
+target_compile_options(half_development INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(HALF_WERROR)
+  target_compile_options(half_development INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+if(HALF_SANITIZE)
+  set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(half_development INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
+  target_link_options(half_development INTERFACE ${sanitize})
+endif()
+if(HALF_GPU STREQUAL "HIP")
+  list(TRANSFORM HALF_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offload)
+  add_compile_options(${offload})
+  add_link_options(${offload})
+endif()
+
+# half_add_executable(name sources...): a program on Half. Its .cu sources go to the chosen GPU compiler.
+function(half_add_executable name)
+  if(HALF_GPU STREQUAL "HIP")
+    # CMake's own HIP language does not find Debian's layout of ROCm, so hipcc stands in as the C++ compiler.
+    set(device_sources ${ARGN})
+    list(FILTER device_sources INCLUDE REGEX "\\.cu$")
+    set_source_files_properties(${device_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xhip")
+  endif()
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE half_development)
+endfunction()

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: MPL-2.0
+# The functions that the folders under test/ declare their tests with.
+
+option(HALF_LONG_TESTS "Add the long matrix: other flags, emulated CPUs, huge tensors and exhaustive suites" OFF)
+find_path(HALF_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
+
+add_library(half_test_support INTERFACE)
+target_include_directories(half_test_support INTERFACE ${PROJECT_SOURCE_DIR}/test)
+target_include_directories(half_test_support SYSTEM INTERFACE ${HALF_DOCTEST_INCLUDE_DIR})
+# Cuts the compile time of every assertion.
+target_compile_definitions(half_test_support INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+add_library(half_test_runner OBJECT ${PROJECT_SOURCE_DIR}/test/support/Runner.cpp)
+add_library(half_test_main OBJECT ${PROJECT_SOURCE_DIR}/test/support/Main.cpp)
+target_link_libraries(half_test_runner PUBLIC half_test_support half_development)
+target_link_libraries(half_test_main PUBLIC half_test_support half_development)
+if(HALF_GPU)
+  set(gpu_main ${PROJECT_SOURCE_DIR}/test/support/GpuMain.cu)
+  if(HALF_GPU STREQUAL "HIP")
+    set_source_files_properties(${gpu_main} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xhip")
+  endif()
+  add_library(half_gpu_test_main OBJECT ${gpu_main})
+  target_link_libraries(half_gpu_test_main PUBLIC half_test_support half_development)
+endif()
+
+# half_skip_test(name reason): records a test that this build cannot run.
+function(half_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
+# half_add_test(name sources...): a doctest program, the target and the CTest test both called `name`.
+# A HIP build is for device code only, so there the target exists but is neither built nor run.
+function(half_add_test name)
+  half_add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE half_test_runner half_test_main)
+  add_test(NAME ${name} COMMAND ${name})
+  if(HALF_GPU STREQUAL "HIP")
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
+
+# half_add_gpu_test(name sources...): the same for device code, with the label `gpu`; skipped without a GPU.
+# Without a GPU compiler there is no target, so guard further settings with if(HALF_GPU).
+function(half_add_gpu_test name)
+  if(HALF_GPU)
+    half_add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE half_test_runner half_gpu_test_main)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  else()
+    half_skip_test(${name} "this build has no GPU compiler")
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS gpu)
+endfunction()
