@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: MPL-2.0
+// The kernels, written once. A target includes this in its struct after defining widen, narrow and multiplyAdd.
+
+// A function template cannot take its instruction set from a template argument, hence the textual inclusion.
+
+#include "Convert.inc"
+#include "Reduce.inc"
+#include "Multiply.inc"

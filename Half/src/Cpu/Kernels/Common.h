@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MPL-2.0
+// What the kernels of every target share.
+
+#ifndef HALF_CPU_KERNELS_COMMON_H
+#define HALF_CPU_KERNELS_COMMON_H
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "../../../Scalar"
+#include "../../Accumulate/ExactSum.h"
+
+namespace Half::internal::cpu {
+
+using Index = std::ptrdiff_t;
+
+// std::min and std::max take references, and collide with programs' macros of the same names.
+HALF_FUNC constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
+HALF_FUNC constexpr Index greater(Index a, Index b) { return a < b ? b : a; }
+HALF_FUNC constexpr Index ceilDivide(Index a, Index b) { return (a + b - 1) / b; }
+HALF_FUNC constexpr Index roundUp(Index a, Index b) { return ceilDivide(a, b) * b; }
+
+/// How a double takes in one more half.
+enum class Fold { Sum, SumOfSquares, Product };
+
+template <Fold How>
+HALF_FUNC double folded(double total, double x) {
+  return How == Fold::Sum ? total + x : How == Fold::SumOfSquares ? total + x * x : total * x;
+}
+
+/// How values map to an Extremum's keys.
+struct KeyRule {
+  std::uint16_t signFlip;
+  std::int16_t nanKey;
+};
+
+/// What becomes of a product's float sums: out = factor * sum, plus the old out if `accumulate`.
+struct Update {
+  float factor = 1;
+  bool accumulate = false;
+
+  template <class Out>
+  HALF_FUNC void apply(float sum, Out& out) const {
+    // Kept from fusing, which would make the result depend on the instruction set.
+    const float scaled = opaque(factor * sum);
+    out = static_cast<Out>(accumulate ? static_cast<float>(out) + scaled : scaled);
+  }
+};
+
+/// The columns of the tile of a product that one kernel keeps in registers.
+inline constexpr int kTileColumns = 6;
+
+/// The rows whose dot products are formed at once.
+inline constexpr int kDotRows = 4;
+
+/// Folding over this unrolls a loop at any optimisation level, on any compiler.
+template <int Count>
+using Unrolled = std::make_integer_sequence<int, Count>;
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_KERNELS_COMMON_H

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MPL-2.0
+// The inner loops of matrix products. A product of two halves is exact in float, so fusing it changes no bit.
+
+static constexpr Index kTileRows = kTileVectors * kLanes;
+
+template <int Vectors, int... I>
+HALF_SIMD static void multiplyTile(const float* a, const float* b, Index depth, float* c, Index columnStride,
+                                   bool accumulate, std::integer_sequence<int, I...>) {
+  Floats sums[] = {(static_cast<void>(I), Floats{})...};
+  (__builtin_prefetch(c + I / Vectors * columnStride + I % Vectors * kLanes, 1), ...);
+  for (const float* end = b + depth * kTileColumns; b != end; a += kTileRows, b += kTileColumns) {
+    ((sums[I] = multiplyAdd(load<Floats>(a + I % Vectors * kLanes), splat(b[I / Vectors]), sums[I])), ...);
+  }
+  if (accumulate) ((sums[I] += load<Floats>(c + I / Vectors * columnStride + I % Vectors * kLanes)), ...);
+  (store(sums[I], c + I / Vectors * columnStride + I % Vectors * kLanes), ...);
+}
+
+/// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows by `depth`
+/// and `b` one panel of kTileColumns by `depth`, the depth varying slowest.
+HALF_SIMD static void multiplyPanels(const float* a, const float* b, Index rows, Index depth, float* c,
+                                     Index columnStride, bool accumulate) {
+  for (; rows > kTileRows - kLanes; rows -= kTileRows, a += kTileRows * depth, c += kTileRows) {
+    multiplyTile<kTileVectors>(a, b, depth, c, columnStride, accumulate, Unrolled<kTileVectors * kTileColumns>{});
+  }
+  for (; rows > 0; rows -= kLanes, a += kLanes, c += kLanes) {
+    multiplyTile<1>(a, b, depth, c, columnStride, accumulate, Unrolled<kTileColumns>{});
+  }
+}
+
+/// sums[r] = the dot product of `x` with the run at a + offsets[r], for kDotRows runs.
+HALF_SIMD static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
+  const half *a0 = a + offsets[0], *a1 = a + offsets[1], *a2 = a + offsets[2], *a3 = a + offsets[3];
+  Floats s0{}, s1{}, s2{}, s3{};
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const Floats factor = load<Floats>(x + i);
+    s0 = multiplyAdd(widen(a0 + i), factor, s0);
+    s1 = multiplyAdd(widen(a1 + i), factor, s1);
+    s2 = multiplyAdd(widen(a2 + i), factor, s2);
+    s3 = multiplyAdd(widen(a3 + i), factor, s3);
+  }
+  sums[0] = sumOfLanes(s0);
+  sums[1] = sumOfLanes(s1);
+  sums[2] = sumOfLanes(s2);
+  sums[3] = sumOfLanes(s3);
+  for (; i < count; ++i) {
+    for (int r = 0; r < kDotRows; ++r) sums[r] += static_cast<float>(a[offsets[r] + i]) * x[i];
+  }
+}
+
+template <int... I>
+HALF_SIMD static void addColumnsAt(const half* a, const Index* offsets, const float* x, Index columns, const float* old,
+                                   float* sums, std::integer_sequence<int, I...>) {
+  Floats totals[] = {load<Floats>(old + I * kLanes)...};
+  for (Index j = 0; j < columns; ++j) {
+    const Floats factor = splat(x[j]);
+    ((totals[I] = multiplyAdd(widen(a + offsets[j] + I * kLanes), factor, totals[I])), ...);
+  }
+  (store(totals[I], sums + I * kLanes), ...);
+}
+
+/// Adds x[j] times the run at a + offsets[j] to `sums`, for each column j in turn.
+HALF_SIMD static void addColumns(const half* a, const Index* offsets, const float* x, Index columns, Index rows,
+                                 float* sums) {
+  if (rows < kLanes) {
+    for (Index j = 0; j < columns; ++j) {
+      for (Index i = 0; i < rows; ++i) sums[i] = opaque(sums[i] + static_cast<float>(a[offsets[j] + i]) * x[j]);
+    }
+    return;
+  }
+  // The last vector may overlap the one before, so it starts from the sums as they are now.
+  float last[kLanes];
+  store(load<Floats>(sums + rows - kLanes), last);
+  Index i = 0;
+  for (; i + 4 * kLanes <= rows; i += 4 * kLanes) {
+    addColumnsAt(a + i, offsets, x, columns, sums + i, sums + i, Unrolled<4>{});
+  }
+  for (; i < rows; i += kLanes) {
+    const Index at = lesser(i, rows - kLanes);
+    addColumnsAt(a + at, offsets, x, columns, at == i ? sums + i : last, sums + at, Unrolled<1>{});
+  }
+}

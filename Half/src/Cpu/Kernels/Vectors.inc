@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MPL-2.0
+// The vector types of a target that has set kBytes, and the operations that need no special instruction.
+
+static constexpr Index kLanes = kBytes / 4;
+
+// NOLINTBEGIN(modernize-use-using): nvcc drops the attribute from an alias declaration.
+typedef float Floats __attribute__((vector_size(kBytes)));
+typedef std::int32_t Ints __attribute__((vector_size(kBytes)));
+typedef std::uint32_t Words __attribute__((vector_size(kBytes)));
+typedef std::int16_t Shorts __attribute__((vector_size(kBytes)));
+typedef double Doubles __attribute__((vector_size(kBytes)));
+typedef std::uint64_t Longs __attribute__((vector_size(kBytes)));
+typedef std::uint16_t NarrowBits __attribute__((vector_size(kBytes / 2)));
+typedef double WideDoubles __attribute__((vector_size(kBytes * 2)));
+// NOLINTEND(modernize-use-using)
+
+template <class Vector>
+HALF_SIMD static Vector load(const void* from) {
+  Vector x;
+  __builtin_memcpy(&x, from, sizeof x);
+  return x;
+}
+
+template <class Vector>
+HALF_SIMD static void store(Vector x, void* to) {
+  __builtin_memcpy(to, &x, sizeof x);
+}
+
+/// Subtracting zero is the identity even for -0, so the compiler leaves only the broadcast.
+HALF_SIMD static Floats splat(float x) { return x - Floats{}; }
+
+/// Keeps the operations that made `x` from being fused or reordered with those that use it.
+HALF_SIMD static Floats pinned(Floats x) {
+  asm("" : HALF_FLOAT_REGISTER(x));
+  return x;
+}
+
+/// As many doubles as Floats has lanes.
+struct DoublePair {
+  Doubles low, high;
+};
+
+HALF_SIMD static void toDoubles(Floats x, DoublePair& pair) {
+  const WideDoubles wide = __builtin_convertvector(x, WideDoubles);
+  __builtin_memcpy(&pair, &wide, sizeof pair);
+}
+
+HALF_SIMD static float sumOfLanes(Floats x) {
+  typedef float Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+  Four parts[kBytes / 16];
+  __builtin_memcpy(parts, &x, sizeof x);
+  Four sum = parts[0];
+  for (int i = 1; i < kBytes / 16; ++i) sum += parts[i];
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}

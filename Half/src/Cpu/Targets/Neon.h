@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: MPL-2.0
+// The kernels on AArch64's Advanced SIMD.
+
+#ifndef HALF_CPU_TARGETS_NEON_H
+#define HALF_CPU_TARGETS_NEON_H
+
+#include "../Kernels/Common.h"
+
+#define HALF_SIMD
+
+namespace Half::internal::cpu {
+
+struct Neon {
+  static constexpr int kBytes = 16, kTileVectors = 4;
+#include "../Kernels/Vectors.inc"
+
+  static Floats widen(const half* from) {
+    Floats x;
+    asm("fcvtl %0.4s, %1.4h" : "=w"(x) : "w"(load<NarrowBits>(from)));
+    return x;
+  }
+
+  static void narrow(Floats x, half* to) {
+    NarrowBits bits;
+    asm("fcvtn %0.4h, %1.4s" : "=w"(bits) : "w"(x));
+    store(bits, to);
+  }
+
+  static Floats multiplyAdd(Floats a, Floats b, Floats sum) {
+    asm("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+    return sum;
+  }
+
+#include "../Kernels/All.inc"
+};
+
+}  // namespace Half::internal::cpu
+
+#undef HALF_SIMD
+
+#endif  // HALF_CPU_TARGETS_NEON_H

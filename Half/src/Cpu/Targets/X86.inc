@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MPL-2.0
+// The three operations of a target, for AVX2 and AVX-512 alike: the operands' types choose the registers.
+
+// They are assembly because <immintrin.h> alone takes as long to compile as most of <Eigen/Core>.
+
+HALF_SIMD static Floats widen(const half* from) {
+  Floats x;
+  asm("vcvtph2ps {%1, %0|%0, %1}" : "=v"(x) : "v"(load<NarrowBits>(from)));
+  return x;
+}
+
+HALF_SIMD static void narrow(Floats x, half* to) {
+  NarrowBits bits;
+  asm("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=v"(bits) : "v"(x));
+  store(bits, to);
+}
+
+HALF_SIMD static Floats multiplyAdd(Floats a, Floats b, Floats sum) {
+  asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}

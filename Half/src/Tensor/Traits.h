@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MPL-2.0
+// Recognises tensor expressions on half, and their reducers.
+
+#ifndef HALF_TENSOR_TRAITS_H
+#define HALF_TENSOR_TRAITS_H
+
+#include <type_traits>
+#include <unsupported/Eigen/CXX11/Tensor>
+
+#include "../Accumulate/Extremum.h"
+#include "../Core/Traits.h"
+
+namespace Eigen::internal {
+
+template <int Options>
+struct Include_Half_Tensor : compute_tensor_flags<float, Options> {};
+
+}  // namespace Eigen::internal
+
+namespace Half::internal {
+
+template <class Nested>
+struct Widening<Eigen::TensorConversionOp<float, Nested>> : std::bool_constant<kIsHalf<Nested>> {
+  using Xpr = Eigen::TensorConversionOp<float, Nested>;
+  using Source = std::conditional_t<kIsHalf<Nested>, std::remove_const_t<Nested>, Xpr>;
+  HALF_FUNC static const Source& source(const Xpr& xpr) {
+    if constexpr (kIsHalf<Nested>) {
+      return xpr.expression();
+    } else {
+      return xpr;
+    }
+  }
+};
+
+/// The node of argmin() and argmax(), and their reducers, which Eigen 5 renamed.
+#if defined(HALF_EIGEN_5)
+#define HALF_ARG_REDUCTION_OP TensorPairReducerOp
+template <class Pair>
+using ArgMinReducer = Eigen::internal::ArgMinPairReducer<Pair>;
+template <class Pair>
+using ArgMaxReducer = Eigen::internal::ArgMaxPairReducer<Pair>;
+#else
+#define HALF_ARG_REDUCTION_OP TensorTupleReducerOp
+template <class Pair>
+using ArgMinReducer = Eigen::internal::ArgMinTupleReducer<Pair>;
+template <class Pair>
+using ArgMaxReducer = Eigen::internal::ArgMaxTupleReducer<Pair>;
+#endif
+
+enum class ReducerKind { Other, Sum, Mean, Product, Extremum, ArgExtremum };
+
+template <ReducerKind Kind, Extreme Which = Extreme::Max, int NaNOption = Eigen::PropagateFast>
+struct ReducerFacts {
+  static constexpr ReducerKind kKind = Kind;
+  /// These two matter to extrema only.
+  static constexpr Extreme kExtreme = Which;
+  static constexpr NaNs kNaNs = NaNOption == Eigen::PropagateNumbers ? NaNs::Ignore : NaNs::Propagate;
+};
+
+/// What one of Eigen's reducers computes, whatever its scalar.
+template <class Reducer>
+struct ReducerOf : ReducerFacts<ReducerKind::Other> {};
+template <class Reducer>
+struct ReducerOf<const Reducer> : ReducerOf<Reducer> {};
+template <class T>
+struct ReducerOf<Eigen::internal::SumReducer<T>> : ReducerFacts<ReducerKind::Sum> {};
+template <class T>
+struct ReducerOf<Eigen::internal::MeanReducer<T>> : ReducerFacts<ReducerKind::Mean> {};
+template <class T>
+struct ReducerOf<Eigen::internal::ProdReducer<T>> : ReducerFacts<ReducerKind::Product> {};
+template <class T, int NaNOption>
+struct ReducerOf<Eigen::internal::MinReducer<T, NaNOption>>
+    : ReducerFacts<ReducerKind::Extremum, Extreme::Min, NaNOption> {};
+template <class T, int NaNOption>
+struct ReducerOf<Eigen::internal::MaxReducer<T, NaNOption>>
+    : ReducerFacts<ReducerKind::Extremum, Extreme::Max, NaNOption> {};
+template <class Pair>
+struct ReducerOf<ArgMinReducer<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Min> {};
+template <class Pair>
+struct ReducerOf<ArgMaxReducer<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Max> {};
+
+/// Whether a reduction or scan is ours: one of Eigen's own reducers, on halves or on halves cast to float.
+template <class Reducer, class Xpr>
+inline constexpr bool kIsHalfReduction = ReducerOf<Reducer>::kKind != ReducerKind::Other && kIsHalfOrWidened<Xpr>;
+
+}  // namespace Half::internal
+
+#endif  // HALF_TENSOR_TRAITS_H
