@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MPL-2.0
+// A list with one entry per axis of a tensor. It never allocates, because a small GPU call is mostly host time.
+
+#ifndef HALF_SHAPE_SHORT_LIST_H
+#define HALF_SHAPE_SHORT_LIST_H
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+
+namespace Half::internal {
+
+using Index = std::ptrdiff_t;
+
+/// Also bounds the axes of extent 2 or more that any tensor can be split into.
+inline constexpr int kMaxRank = 64;
+
+template <class T>
+class ShortList {
+ public:
+  // Not defaulted: that would let `ShortList()` clear the unused entries.
+  ShortList() {}
+  ShortList(std::initializer_list<T> items) {
+    for (const T& item : items) push(item);
+  }
+  ShortList(const ShortList& other) { *this = other; }
+  ShortList& operator=(const ShortList& other) {
+    if (this != &other) std::copy_n(other.items_, size_ = other.size_, items_);
+    return *this;
+  }
+
+  void push(const T& item) { items_[size_++] = item; }
+  int size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](Index i) { return items_[i]; }
+  const T& operator[](Index i) const { return items_[i]; }
+  T& back() { return items_[size_ - 1]; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
+  const T* begin() const { return items_; }
+  const T* end() const { return items_ + size_; }
+  bool contains(const T& item) const { return std::find(begin(), end(), item) != end(); }
+
+  friend bool operator==(const ShortList& a, const ShortList& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
+  friend bool operator!=(const ShortList& a, const ShortList& b) { return !(a == b); }
+
+ private:
+  int size_ = 0;
+  T items_[kMaxRank];
+};
+
+/// A tensor's extents in storage order, the fastest axis first, whether it is row-major or column-major.
+using Extents = ShortList<Index>;
+
+/// Positions in a list of extents.
+using AxisList = ShortList<int>;
+
+inline Index productOf(const Extents& extents) {
+  Index product = 1;
+  for (const Index extent : extents) product *= extent;
+  return product;
+}
+
+/// The axes 0 to count - 1 in rising order of `key(axis)`; equal keys keep their order.
+template <class Key>
+AxisList axesSortedBy(int count, Key key) {
+  AxisList order;
+  for (int axis = 0; axis < count; ++axis) order.push(axis);
+  std::sort(order.begin(), order.end(), [&](int a, int b) { return key(a) != key(b) ? key(a) < key(b) : a < b; });
+  return order;
+}
+
+}  // namespace Half::internal
+
+#endif  // HALF_SHAPE_SHORT_LIST_H
