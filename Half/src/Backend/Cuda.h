@@ -142,6 +142,13 @@ struct Cuda : Portable<Cuda> {
   HALF_PTX_UNARY(float, "f", exp2Estimate, "ex2.approx.ftz.f32")
   HALF_PTX_UNARY(float, "f", reciprocalEstimate, "rcp.approx.ftz.f32")
 
+  // For no half is the error of these estimates enough to cross a tie; the tests try them all.
+  static constexpr bool kHasRoots = true;
+  HALF_PTX_UNARY(float, "f", sqrtEstimate, "sqrt.approx.ftz.f32")
+  HALF_PTX_UNARY(float, "f", rsqrtEstimate, "rsqrt.approx.ftz.f32")
+  HALF_FUNC static Bits sqrt(Bits a) { return fromFloat(sqrtEstimate(toFloat(a))); }
+  HALF_FUNC static Bits rsqrt(Bits a) { return fromFloat(rsqrtEstimate(toFloat(a))); }
+
   HALF_FUNC static Bits divide(Bits a, Bits b) {
     const float x = toFloat(a), y = toFloat(b);
     const float reciprocal = reciprocalEstimate(y);

@@ -134,6 +134,8 @@ struct Portable {
 
   /// Whether `exp2Estimate` and `reciprocalEstimate` exist: single instructions, within 2 and 1 ulp of float.
   static constexpr bool kHasEstimates = false;
+  /// Whether `sqrt` and `rsqrt` exist, correctly rounded.
+  static constexpr bool kHasRoots = false;
 };
 
 }  // namespace Half::internal
