@@ -5,10 +5,14 @@
 #define HALF_BACKEND_ENCODING_H
 
 #include <cstdint>
+#include <type_traits>
 
 #include "Macros.h"
 
 namespace Half {
+
+class half;
+class half2;
 
 /// The direction in which `convert` rounds. `Nearest` sends ties to even.
 enum class Rounding { Nearest, TowardZero, Down, Up };
@@ -29,6 +33,10 @@ inline constexpr Bits kInfinity = 0x7C00;
 inline constexpr Bits kQuietNan = 0x7E00;
 inline constexpr int kFractionBits = 10;
 inline constexpr int kExponentBias = 15;
+
+/// T, if it is half or half2.
+template <class T>
+using IfOurs = std::enable_if_t<std::is_same_v<T, half> || std::is_same_v<T, half2>, T>;
 
 template <class To, class From>
 HALF_HOST_DEVICE HALF_ALWAYS_INLINE constexpr To bitCast(const From& from) {

@@ -21,6 +21,13 @@ using backend = Software;
 #include "Hip.h"
 #endif
 
+// Both passes of a GPU compiler read device functions.
+#if defined(HALF_CUDA)
+#include "CudaThreads.h"
+#elif defined(HALF_HIP)
+#include "HipThreads.h"
+#endif
+
 /// Calls a primitive from a constexpr function: `HALF_PRIMITIVE(add(a, b))`.
 #define HALF_PRIMITIVE(...) \
   (__builtin_is_constant_evaluated() ? ::Half::internal::Constant::__VA_ARGS__ : ::Half::internal::backend::__VA_ARGS__)

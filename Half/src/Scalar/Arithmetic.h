@@ -7,6 +7,7 @@
 #include "../Backend/Select.h"
 #include "Half.h"
 #include "Half2.h"
+#include "Operators.h"
 
 namespace Half {
 
@@ -45,6 +46,11 @@ HALF_FOR_BOTH_TYPES(HALF_BINARY, fmaximum, maximum)
 #undef HALF_UNARY
 #undef HALF_BINARY
 #undef HALF_TERNARY
+
+/// a * b + c for complex numbers with the real part in the low lane. Each part is two fmas, so it is rounded twice.
+HALF_FUNC constexpr half2 complexFma(half2 a, half2 b, half2 c) {
+  return fma(half2(-a.high(), a.high()), b.swapped(), fma(half2(a.low()), b, c));
+}
 
 HALF_FUNC constexpr half copysign(half magnitude, half sign) {
   return half::fromBits(internal::magnitudeOf(magnitude.bits()) | internal::signOf(sign.bits()));

@@ -14,20 +14,17 @@
 namespace Half {
 namespace internal {
 
-template <class LongDouble>
-inline constexpr LongDouble kLargestLongDouble = LDBL_MAX;
-
 /// The bits of the double nearest `x` that has an odd last digit, or of `x` itself if double holds it. Rounding that
 /// again, to half and in any direction, gives the same as rounding `x`.
 template <class LongDouble>
-HALF_FUNC constexpr std::uint64_t roundToOddDouble(LongDouble x) {
+constexpr std::uint64_t roundToOddDouble(LongDouble x) {
   constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
   constexpr std::uint64_t kDoubleInfinity = soft::Layout<double>::kInfinite;
   if (__builtin_is_constant_evaluated() && x == x) {  // NOLINT(misc-redundant-expression): false for a NaN
     // Overflow and underflow are not constant expressions.
     const LongDouble size = x < 0 ? -x : x;
     const std::uint64_t sign = x < 0 ? kSign : 0;
-    if (size > DBL_MAX) return sign | (size > kLargestLongDouble<LongDouble> ? kDoubleInfinity : kDoubleInfinity - 1);
+    if (size > DBL_MAX) return sign | (size > LDBL_MAX ? kDoubleInfinity : kDoubleInfinity - 1);
     if (size < DBL_MIN && size > 0) return sign | 1;
   }
   const std::uint64_t word = keepNonFinite(bitCast<std::uint64_t>(static_cast<double>(x)));
@@ -38,13 +35,11 @@ HALF_FUNC constexpr std::uint64_t roundToOddDouble(LongDouble x) {
   return (word - (grew ? 1 : 0)) | 1;
 }
 
-/// Rounds any arithmetic value once.
+/// Rounds an integer, a float or a double once.
 template <Rounding R, class T>
 HALF_FUNC constexpr Bits roundToHalf(T x) {
   if constexpr (kActsAsInteger<T>) {
     return HALF_PRIMITIVE(fromInteger<R>(+x));
-  } else if constexpr (kIsLongDouble<T>) {
-    return soft::narrowWord<R, double>(roundToOddDouble(x));
   } else {
     return HALF_PRIMITIVE(fromReal<R>(x));
   }
@@ -60,8 +55,10 @@ class __attribute__((may_alias)) half {
 
   HALF_FUNC constexpr explicit half(float x) : bits_(internal::roundToHalf<Rounding::Nearest>(x)) {}
   HALF_FUNC constexpr explicit half(double x) : bits_(internal::roundToHalf<Rounding::Nearest>(x)) {}
-  template <class T, internal::Require<internal::kActsAsInteger<T> || internal::kIsLongDouble<T>> = 0>
+  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0>
   HALF_FUNC constexpr explicit half(T x) : bits_(internal::roundToHalf<Rounding::Nearest>(x)) {}
+  template <class T, internal::Require<internal::kIsLongDouble<T>> = 0>
+  constexpr explicit half(T x) : bits_(internal::soft::narrowWord<Rounding::Nearest, double>(internal::roundToOddDouble(x))) {}
 
   /// From `Eigen::half`, `__half`, `_Float16` or `__fp16`, bit for bit.
   template <class T, internal::Require<internal::kIsForeignHalf<T>> = 0>
@@ -81,6 +78,10 @@ class __attribute__((may_alias)) half {
       return HALF_PRIMITIVE(toDouble(bits_));
     }
   }
+  template <class T, internal::Require<internal::kIsLongDouble<T>> = 0>
+  constexpr operator T() const {
+    return static_cast<double>(*this);
+  }
 
   /// Truncates and saturates; a NaN gives 0. To bool: whether it is not zero.
   template <class T, internal::Require<internal::kIsInteger<T>> = 0>
@@ -92,6 +93,10 @@ class __attribute__((may_alias)) half {
     }
   }
 
+  /// As std::min and std::max, for generic code that calls them unqualified. The parentheses keep macros away.
+  HALF_FUNC friend constexpr auto(min)(half a, half b) -> half { return HALF_PRIMITIVE(less(b.bits_, a.bits_)) ? b : a; }
+  HALF_FUNC friend constexpr auto(max)(half a, half b) -> half { return HALF_PRIMITIVE(less(a.bits_, b.bits_)) ? b : a; }
+
  private:
   struct Raw {};
   HALF_FUNC constexpr half(std::uint16_t bits, Raw) : bits_(bits) {}
@@ -102,7 +107,8 @@ class __attribute__((may_alias)) half {
 /// Converts an arithmetic value to half, or a half to an arithmetic type, rounding once in the direction R. Integer
 /// results saturate, and a NaN gives 0. Between half and another binary16 type it copies the bits.
 template <class To, Rounding R = Rounding::Nearest, class From,
-          internal::Require<std::is_same_v<To, half> || std::is_same_v<From, half>> = 0>
+          internal::Require<(std::is_same_v<To, half> && !internal::kIsLongDouble<From>) ||
+(std::is_same_v<From, half> && !internal::kIsLongDouble<To>)> = 0>
 HALF_FUNC constexpr To convert(From x) {
   if constexpr (internal::kIsReal<From> || internal::kActsAsInteger<From>) {
     return half::fromBits(internal::roundToHalf<R>(x));
@@ -115,6 +121,16 @@ HALF_FUNC constexpr To convert(From x) {
   } else {
     return static_cast<To>(x);
   }
+}
+
+template <class To, Rounding R = Rounding::Nearest, class From,
+          internal::Require<std::is_same_v<To, half> && internal::kIsLongDouble<From>> = 0>
+constexpr half convert(From x) {
+  return half::fromBits(internal::soft::narrowWord<R, double>(internal::roundToOddDouble(x)));
+}
+template <class To, Rounding R = Rounding::Nearest, internal::Require<internal::kIsLongDouble<To>> = 0>
+constexpr To convert(half a) {
+  return a;
 }
 
 /// The same array as another binary16 type, without a copy: `view<half>(eigenHalves)`, `view<__half>(halves)`.

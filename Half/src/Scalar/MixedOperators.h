@@ -53,52 +53,41 @@ HALF_FUNC constexpr float comparable(half a) {
 
 }  // namespace internal
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators
-#define HALF_MIXED_ARITHMETIC(op, assign)                                                        \
-  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0>                         \
-  HALF_FUNC constexpr half operator op(half a, T n) {                                            \
-    return internal::applyWithInteger<*#op, false>(a, n);                                        \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0>                         \
-  HALF_FUNC constexpr half operator op(T n, half a) {                                            \
-    return internal::applyWithInteger<*#op, true>(a, n);                                         \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kIsReal<T>> = 0>                                \
-  HALF_FUNC constexpr T operator op(half a, T x) {                                               \
-    return static_cast<T>(a) op x;                                                               \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kIsReal<T>> = 0>                                \
-  HALF_FUNC constexpr T operator op(T x, half a) {                                               \
-    return x op static_cast<T>(a);                                                               \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kIsReal<T> || internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr half& operator assign(half & a, T x) {                                     \
-    return a = half(a op x);                                                                     \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kIsReal<T>> = 0>                                \
-  HALF_FUNC constexpr T& operator assign(T & x, half a) {                                        \
-    return x assign static_cast<T>(a);                                                           \
-  }
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and attributes
+#define HALF_PROMOTING_ARITHMETIC(Attributes, kind, op, assign) \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr T operator op(half a, T x) { return static_cast<T>(a) op x; } \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr T operator op(T x, half a) { return x op static_cast<T>(a); } \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr half& operator assign(half& a, T x) { return a = half(a op x); } \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr T& operator assign(T& x, half a) { return x assign static_cast<T>(a); }
+#define HALF_MIXED_ARITHMETIC(op, assign) \
+  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
+  HALF_FUNC constexpr half operator op(half a, T n) { return internal::applyWithInteger<*#op, false>(a, n); } \
+  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
+  HALF_FUNC constexpr half operator op(T n, half a) { return internal::applyWithInteger<*#op, true>(a, n); } \
+  template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
+  HALF_FUNC constexpr half& operator assign(half& a, T n) { return a = a op n; } \
+  HALF_PROMOTING_ARITHMETIC(HALF_FUNC, kIsReal, op, assign) \
+  HALF_PROMOTING_ARITHMETIC(inline, kIsLongDouble, op, assign)
 HALF_MIXED_ARITHMETIC(+, +=)
 HALF_MIXED_ARITHMETIC(-, -=)
 HALF_MIXED_ARITHMETIC(*, *=)
 HALF_MIXED_ARITHMETIC(/, /=)
 #undef HALF_MIXED_ARITHMETIC
+#undef HALF_PROMOTING_ARITHMETIC
 
-#define HALF_MIXED_COMPARISON(op, mirrored, withNan)                                             \
-  template <class T, internal::Require<internal::kIsReal<T> || internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr bool operator op(half a, T x) {                                            \
-    if (internal::isNan(a.bits())) return withNan;                                               \
-    if constexpr (internal::kIsReal<T>) {                                                        \
-      return static_cast<T>(a) op x;                                                             \
-    } else {                                                                                     \
-      return internal::comparable(a) op internal::comparable(x);                                 \
-    }                                                                                            \
-  }                                                                                              \
-  template <class T, internal::Require<internal::kIsReal<T> || internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr bool operator mirrored(T x, half a) {                                      \
-    return a op x;                                                                               \
-  }
+#define HALF_COMPARISON_WITH(Attributes, kind, op, mirrored, withNan, test) \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr bool operator op(half a, T x) { return internal::isNan(a.bits()) ? withNan : test; } \
+  template <class T, internal::Require<internal::kind<T>> = 0> \
+  Attributes constexpr bool operator mirrored(T x, half a) { return a op x; }
+#define HALF_MIXED_COMPARISON(op, mirrored, withNan) \
+  HALF_COMPARISON_WITH(HALF_FUNC, kActsAsInteger, op, mirrored, withNan, internal::comparable(a) op internal::comparable(x)) \
+  HALF_COMPARISON_WITH(HALF_FUNC, kIsReal, op, mirrored, withNan, static_cast<T>(a) op x) \
+  HALF_COMPARISON_WITH(inline, kIsLongDouble, op, mirrored, withNan, static_cast<T>(a) op x)
 HALF_MIXED_COMPARISON(==, ==, false)
 HALF_MIXED_COMPARISON(!=, !=, true)
 HALF_MIXED_COMPARISON(<, >, false)
@@ -106,6 +95,7 @@ HALF_MIXED_COMPARISON(<=, >=, false)
 HALF_MIXED_COMPARISON(>, <, false)
 HALF_MIXED_COMPARISON(>=, <=, false)
 #undef HALF_MIXED_COMPARISON
+#undef HALF_COMPARISON_WITH
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace Half

@@ -6,6 +6,7 @@
 
 #include <type_traits>
 
+#include "../Backend/Encoding.h"
 #include "../Backend/Macros.h"
 
 // Declared rather than included: the user may include the vendors' headers before ours, after them or never.
@@ -17,9 +18,6 @@ struct half;
 
 namespace Half {
 
-class half;
-class half2;
-
 namespace internal {
 
 template <bool Condition>
@@ -30,9 +28,9 @@ inline constexpr bool kIsOneOf = (std::is_same_v<T, Candidates> || ...);
 
 // Not std::is_floating_point, which some headers extend to 16-bit types.
 template <class T>
-inline constexpr bool kIsReal = kIsOneOf<T, float, double, long double>;
+inline constexpr bool kIsReal = kIsOneOf<T, float, double>;
 
-// nvcc warns wherever a function that is also for the device spells this type.
+// Apart from kIsReal because it is for the host only: nvcc warns about it in any function that is also for the device.
 template <class T>
 inline constexpr bool kIsLongDouble = std::is_same_v<T, long double>;
 
