@@ -11,7 +11,14 @@
 
 #if EIGEN_MAJOR_VERSION >= 5
 #define HALF_EIGEN_5
+/// The template argument that Eigen 5 added to its pivoting decompositions.
+#define HALF_AND_PIVOT(keyword) , keyword PivotIndex
+#else
+#define HALF_AND_PIVOT(keyword)
 #endif
+
+/// Removes the parentheses that let a list be one argument of a macro.
+#define HALF_UNPACK(...) __VA_ARGS__
 
 namespace Half::internal {
 
@@ -21,8 +28,8 @@ template <class T, class...>
 using First = T;
 
 /// The same for an argument that is a value, which then counts as more specific than a deduced one.
-template <bool Condition, int Value>
-using ValueIf = std::enable_if_t<Condition, std::integral_constant<int, Value>>;
+template <bool Condition, int Value, class T = int>
+using ValueIf = std::enable_if_t<Condition, std::integral_constant<T, Value>>;
 
 /// The scalar of a matrix, array or tensor expression, which may still be an incomplete type.
 template <class Xpr>

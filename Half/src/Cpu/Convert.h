@@ -22,10 +22,10 @@ void convertRun(const From* from, Index count, To* to) {
     dispatch([&](auto target) { target.convert(from, count, to); });
   } else if constexpr (std::is_integral_v<From> && std::is_same_v<To, half>) {
     // Float holds every integer that does not overflow half, so nothing is rounded twice.
-    constexpr Index kChunk = 256;
-    float wide[kChunk];
-    for (Index first = 0; first < count; first += kChunk) {
-      const Index size = lesser(kChunk, count - first);
+    constexpr Index kBatch = 256;
+    float wide[kBatch];
+    for (Index first = 0; first < count; first += kBatch) {
+      const Index size = lesser(kBatch, count - first);
       for (Index i = 0; i < size; ++i) wide[i] = static_cast<float>(from[first + i]);
       convertRun(wide, size, to + first);
     }

@@ -49,6 +49,10 @@ struct Update {
   }
 };
 
+/// Each output of a product is summed in stretches of this depth, whose sums are then added in order. That keeps the
+/// error of long sums small, and as it depends on nothing, neither do the bits.
+inline constexpr Index kStretch = 256;
+
 /// The columns of the tile of a product that one kernel keeps in registers.
 inline constexpr int kTileColumns = 6;
 

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MPL-2.0
+// Plans a contraction on the CPU: orients it, chooses the kernel, and shares its blocks among threads.
+
+#ifndef HALF_CPU_CONTRACT_H
+#define HALF_CPU_CONTRACT_H
+
+#include <utility>
+
+#include "../Shape/Contraction.h"
+#include "Buffer.h"
+#include "Product/Gemm.h"
+#include "Product/Gemv.h"
+#include "Workers.h"
+
+namespace Half::internal::cpu {
+
+class ContractionPlan {
+ public:
+  ContractionPlan(Contraction shape, Operand a, Operand b, Result c, Update update)
+      : shape_(std::move(shape)), a_(a), b_(b), c_(c), update_(update) {
+    batches_ = extentOf(shape_.batch);
+    rows_ = extentOf(shape_.m);
+    columns_ = extentOf(shape_.n);
+    depth_ = extentOf(shape_.k);
+  }
+
+  void run(const Workers& available) {
+    const Index outputs = batches_ * rows_ * columns_;
+    if (outputs == 0) return;
+    if (depth_ == 0) return storeSlabs(nullptr, 0);
+    orient();
+    const double terms = static_cast<double>(outputs) * static_cast<double>(depth_);
+    const Workers workers = available.limitedTo(terms, columns_ == 1 ? 0x1p17 : 0x1p20);
+
+    // A long depth is cut into slabs, by the shape alone so that threads cannot change a bit. That gives threads work
+    // when there are few outputs, and keeps any float from taking more than 16,384 terms.
+    Index slabs = outputs <= 65536 && depth_ > 32768 ? lesser(64, ceilDivide(depth_, 16384)) : 1;
+    slabs = greater(slabs, ceilDivide(depth_, 16384 * kStretch));
+    slabDepth_ = slabs == 1 ? depth_ : roundUp(ceilDivide(depth_, slabs), kStretch);
+    slabs = ceilDivide(depth_, slabDepth_);
+    if (slabs == 1) return computeBlocks(workers);
+
+    const Buffer<float> partials(slabs * outputs);
+    ContractionPlan dense = *this;
+    dense.c_ = partials.data();
+    dense.update_ = {};
+    Index stride = 1;
+    for (AxisGroup* group : {&dense.shape_.m, &dense.shape_.n, &dense.shape_.batch}) {
+      for (ContractionAxis& axis : *group) axis.c = std::exchange(stride, stride * axis.extent);
+    }
+    dense.computeBlocks(workers);
+    storeSlabs(partials.data(), slabs);
+  }
+
+ private:
+  static bool isContiguous(const AxisGroup& group, StrideIn tensor) {
+    for (const ContractionAxis& axis : group) {
+      if (axis.extent > 1 && axis.*tensor == 1) return true;
+    }
+    return false;
+  }
+
+  /// Roughly the cycles per batch entry if the group `along` lies along the vectors.
+  double cost(const AxisGroup& along, Index rows, Index columns) const {
+    const Index lanes = TileShape::active().lanes;
+    const double padded = static_cast<double>(roundUp(rows, lanes) * roundUp(columns, kTileColumns));
+    const double scatter = isContiguous(along, &ContractionAxis::c) ? 0 : 4.0 * static_cast<double>(rows * columns);
+    return padded * static_cast<double>(depth_) / static_cast<double>(2 * lanes) + scatter;
+  }
+
+  /// Puts the group that suits vectors in m, and the axes of each group in the order in which they are best read.
+  void orient() {
+    const bool vector = rows_ == 1 || columns_ == 1;
+    // The order of the terms decides the bits, so it is settled before the orientation, which follows the target.
+    const bool inA = isContiguous(shape_.k, &ContractionAxis::a), inB = isContiguous(shape_.k, &ContractionAxis::b);
+    fold(shape_.k, (inA == inB ? rows_ >= columns_ : inA) ? &ContractionAxis::a : &ContractionAxis::b);
+    if (vector ? columns_ > 1 || (rows_ == 1 && a_.halves == nullptr)
+               : cost(shape_.n, columns_, rows_) < cost(shape_.m, rows_, columns_)) {
+      shape_ = exchangeOperands(std::move(shape_));
+      std::swap(a_, b_);
+      std::swap(rows_, columns_);
+    }
+    const bool followA = isContiguous(shape_.m, &ContractionAxis::a) && (vector || depth_ > 4 * columns_);
+    fold(shape_.m, followA ? &ContractionAxis::a : &ContractionAxis::c);
+    fold(shape_.n, &ContractionAxis::b);
+    if (vector) fold(shape_.k, &ContractionAxis::a);
+    fold(shape_.batch, &ContractionAxis::c);
+  }
+
+  void computeBlocks(const Workers& workers) const {
+    if (columns_ == 1 && a_.halves != nullptr && Gemv::suits(shape_)) return computeBlocksWith<Gemv>(workers);
+    computeBlocksWith<Gemm>(workers);
+  }
+
+  /// The block size, up to the one given, with which the last thread finishes first.
+  std::pair<Index, Index> blockSize(Index maxRows, Index maxColumns, Index copies, int threads) const {
+    const Index fewestDown = ceilDivide(rows_, maxRows), fewestAcross = ceilDivide(columns_, maxColumns);
+    const Index rowStep = TileShape::active().rows, choices = threads == 1 ? 1 : 2 * threads;
+    std::pair<Index, Index> best;
+    Index bestTime = 0;
+    for (Index down = fewestDown; down < fewestDown + choices; ++down) {
+      for (Index across = fewestAcross; across < fewestAcross + choices && across <= columns_; ++across) {
+        const Index rows = lesser(rows_, roundUp(ceilDivide(rows_, down), rowStep));
+        const Index columns = lesser(columns_, roundUp(ceilDivide(columns_, across), kTileColumns));
+        const Index tasks = copies * ceilDivide(rows_, rows) * ceilDivide(columns_, columns);
+        // Packing an element takes about as long as eight multiply-adds.
+        const Index time = ceilDivide(tasks, threads) * (rows * columns + 8 * (rows + columns));
+        if (bestTime == 0 || time < bestTime) best = {rows, columns}, bestTime = time;
+        if (tasks >= 4 * threads) break;
+      }
+    }
+    return best;
+  }
+
+  template <class Kernel>
+  void computeBlocksWith(const Workers& workers) const {
+    const Index slabs = ceilDivide(depth_, slabDepth_);
+    const auto size = blockSize(Kernel::kMaxRows, Kernel::kMaxColumns, batches_ * slabs, workers.count);
+    const Index rows = size.first, columns = size.second;
+    const Index down = ceilDivide(rows_, rows), across = ceilDivide(columns_, columns);
+    const Index tasks = down * across * batches_ * slabs;
+
+    Carver needs;
+    static_cast<void>(Kernel(needs, rows, columns, slabDepth_));
+    const Buffer<char> scratch(needs.used() * lesser(workers.count, tasks));
+    workers.run(tasks, [&](Index task, int thread) {
+      const Index row = task % down * rows, column = task / down % across * columns;
+      const Index batch = task / (down * across) % batches_, slab = task / (down * across * batches_);
+      Carver memory(scratch.data() + needs.used() * thread);
+      Kernel(memory, rows, columns, slabDepth_)
+          .compute({shape_,
+                    a_ + offsetOf(shape_.batch, &ContractionAxis::a, batch),
+                    b_ + offsetOf(shape_.batch, &ContractionAxis::b, batch),
+                    c_ + (offsetOf(shape_.batch, &ContractionAxis::c, batch) + slab * batches_ * rows_ * columns_),
+                    update_,
+                    {row, lesser(rows, rows_ - row)},
+                    {column, lesser(columns, columns_ - column)},
+                    {slab * slabDepth_, lesser(slabDepth_, depth_ - slab * slabDepth_)}});
+    });
+  }
+
+  /// Adds the slabs' dense results in order and stores them.
+  void storeSlabs(const float* partials, Index slabs) const {
+    const Buffer<float> sums(rows_);
+    const Buffer<Index> offsets(rows_);
+    listOffsets(shape_.m, &ContractionAxis::c, {0, rows_}, 0, offsets.data());
+    const Index firstRun = consecutive(offsets.data(), rows_), lines = batches_ * columns_;
+    for (Index line = 0; line < lines; ++line) {
+      for (Index row = 0; row < rows_; ++row) {
+        double sum = 0;
+        for (Index slab = 0; slab < slabs; ++slab) sum += partials[(slab * lines + line) * rows_ + row];
+        sums.data()[row] = static_cast<float>(sum);
+      }
+      const Index start = offsetOf(shape_.n, &ContractionAxis::c, line % columns_) +
+                          offsetOf(shape_.batch, &ContractionAxis::c, line / columns_);
+      storeSums(sums.data(), offsets.data(), rows_, firstRun, update_, c_ + start);
+    }
+  }
+
+  Contraction shape_;
+  Operand a_, b_;
+  Result c_;
+  Update update_;
+  Index batches_, rows_, columns_, depth_, slabDepth_ = 0;
+};
+
+/// C = A * B, or as `update` says, accumulated in float. Each array is of half or of float; C overlaps neither operand.
+/// The bits do not depend on the number of threads.
+inline void contract(Contraction shape, Operand a, Operand b, Result c, const Workers& workers = {},
+                     Update update = {}) {
+  ContractionPlan(std::move(shape), a, b, c, update).run(workers);
+}
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_CONTRACT_H

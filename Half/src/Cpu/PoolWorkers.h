@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MPL-2.0
+// Workers drawn from a thread pool.
+
+#ifndef HALF_CPU_POOL_WORKERS_H
+#define HALF_CPU_POOL_WORKERS_H
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+#include "Workers.h"
+
+namespace Half::internal::cpu {
+
+/// Tasks that threads claim one by one. The caller claims them too and waits only for those that others have begun,
+/// so it cannot deadlock when it is itself a thread of a busy pool.
+class SharedTasks {
+ public:
+  SharedTasks(Index count, Task task) : count_(count), unfinished_(count), task_(task) {}
+
+  void work(int thread) {
+    Index finished = 0;
+    for (Index i = next_++; i < count_; i = next_++, ++finished) task_(i, thread);
+    const std::lock_guard<std::mutex> lock(mutex_);
+    unfinished_ -= finished;
+    if (unfinished_ == 0) done_.notify_one();
+  }
+
+  void wait() {
+    std::unique_lock<std::mutex> lock(mutex_);
+    done_.wait(lock, [this] { return unfinished_ == 0; });
+  }
+
+ private:
+  Index count_, unfinished_;
+  Task task_;
+  std::atomic<Index> next_{0};
+  std::mutex mutex_;
+  std::condition_variable done_;
+};
+
+/// `pool->Schedule(f)` runs f on some thread.
+template <class Pool>
+Workers poolWorkers(Pool* pool, int count) {
+  const auto launch = [](void* owner, int threads, Index taskCount, Task task) {
+    const auto tasks = std::make_shared<SharedTasks>(taskCount, task);
+    for (int thread = 1; thread < threads; ++thread) {
+      static_cast<Pool*>(owner)->Schedule([tasks, thread] { tasks->work(thread); });
+    }
+    tasks->work(0);
+    tasks->wait();
+  };
+  return {count, pool, launch};
+}
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_POOL_WORKERS_H

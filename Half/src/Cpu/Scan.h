@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MPL-2.0
+// Running sums and products along one axis of a dense array.
+
+#ifndef HALF_CPU_SCAN_H
+#define HALF_CPU_SCAN_H
+
+#include <utility>
+
+#include "../Accumulate/WideProduct.h"
+#include "Convert.h"
+#include "Source.h"
+#include "Workers.h"
+
+namespace Half::internal::cpu {
+
+/// Exact until the sum passes 2^29, far beyond half's range.
+struct RunningSum {
+  double total = 0;
+
+  void add(float value) { total += value; }
+  double value() const { return total; }
+};
+
+struct RunningProduct {
+  WideProduct total = WideProduct::one();
+
+  void add(float value) { total.multiplyPartial(value); }
+
+  double value() const {
+    if (total.special != 0) return total.product<float>();
+    // An exponent beyond these limits overflows or vanishes in float and half alike.
+    const Index exponent = greater(-200, lesser(200, total.exponent));
+    return total.significand * bitCast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+  }
+};
+
+/// The array is `width` by `length` by `slices`, fastest first, and is scanned along `length`.
+struct ScanShape {
+  Index width, length, slices;
+  bool exclusive;
+};
+
+/// `out` may be the source's own data.
+template <class Running, class Out>
+void scan(const Source& source, const ScanShape& shape, Out* out, const Workers& available = {}) {
+  constexpr Index kBatch = 1024;
+  const Index slice = shape.width * shape.length;
+  if (slice == 0) return;
+  // A task takes some columns of one long or wide slice, or several small slices.
+  const Index across = ceilDivide(shape.width, kBatch), slicesPerTask = greater(1, kBatch / slice);
+  const Workers workers = available.limitedTo(static_cast<double>(slice * shape.slices), 0x1p14);
+
+  workers.run(across * ceilDivide(shape.slices, slicesPerTask), [&](Index task, int /*thread*/) {
+    const Index column = task % across * kBatch, width = lesser(kBatch, shape.width - column);
+    const Index firstSlice = task / across * slicesPerTask;
+    const Index rows = lesser(slicesPerTask, shape.slices - firstSlice) * shape.length;
+    const Index rowsPerBatch = across == 1 ? kBatch / width : 1;
+    Running running[kBatch];
+    half buffer[kBatch];
+    float values[kBatch];
+    double results[kBatch];
+    const auto step = [&](Running& state, Index i) {
+      if (shape.exclusive) results[i] = state.value();
+      state.add(values[i]);
+      if (!shape.exclusive) results[i] = state.value();
+    };
+
+    for (Index row = 0, along = 0; row < rows; row += rowsPerBatch) {
+      const Index count = lesser(rowsPerBatch, rows - row) * width;
+      const Index offset = firstSlice * slice + row * shape.width + column;
+      convertRun(source.read(offset, count, buffer), count, values);
+      for (Index i = 0; i < count;) {
+        if (along == shape.length) {
+          along = 0;
+          for (Index lane = 0; lane < width; ++lane) running[lane] = {};
+        }
+        if (width == 1) {
+          // A copy, so that the chain of additions stays in a register.
+          Running state = running[0];
+          for (; i < count && along < shape.length; ++along) step(state, i++);
+          running[0] = state;
+        } else {
+          for (Index lane = 0; lane < width; ++lane) step(running[lane], i++);
+          ++along;
+        }
+      }
+      convertRun(results, count, out + offset);
+    }
+  });
+}
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_SCAN_H
