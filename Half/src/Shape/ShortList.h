@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <utility>
 
 namespace Half::internal {
 
@@ -67,8 +68,11 @@ inline Index productOf(const Extents& extents) {
 template <class Key>
 AxisList axesSortedBy(int count, Key key) {
   AxisList order;
-  for (int axis = 0; axis < count; ++axis) order.push(axis);
-  std::sort(order.begin(), order.end(), [&](int a, int b) { return key(a) != key(b) ? key(a) < key(b) : a < b; });
+  // An insertion sort, since the lists are tiny and std::sort is slow to compile.
+  for (int axis = 0; axis < count; ++axis) {
+    order.push(axis);
+    for (int at = axis; at > 0 && key(axis) < key(order[at - 1]); --at) std::swap(order[at], order[at - 1]);
+  }
   return order;
 }
 
