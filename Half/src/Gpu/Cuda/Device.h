@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MPL-2.0
+// Launching on NVIDIA GPUs, and the primitives that the shared kernels are written on.
+
+#ifndef HALF_GPU_CUDA_DEVICE_H
+#define HALF_GPU_CUDA_DEVICE_H
+
+#include "../Runtime.h"
+
+#include <cstdint>
+
+// Without it, a kernel that passes on the address of its parameter first copies all of it to local memory.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define HALF_GRID_CONSTANT
+#else
+#define HALF_GRID_CONSTANT __grid_constant__
+#endif
+
+#define HALF_SHARED __shared__
+#define HALF_UNROLL _Pragma("unroll")
+#define HALF_NO_UNROLL _Pragma("unroll 1")
+
+namespace Half::internal::gpu {
+
+HALF_KERNEL_FUNC constexpr int warpWidth() { return 32; }
+HALF_KERNEL_FUNC int threadIndex() { return static_cast<int>(threadIdx.x); }
+HALF_KERNEL_FUNC int blockThreads() { return static_cast<int>(blockDim.x); }
+HALF_KERNEL_FUNC std::int64_t blockIndex() { return blockIdx.x; }
+HALF_KERNEL_FUNC void syncBlock() { __syncthreads(); }
+
+/// The `Grid::sharedBytes` of the launch.
+HALF_KERNEL_FUNC char* launchSharedMemory() {
+  extern __shared__ __align__(1024) char halfLaunchShared[];
+  return halfLaunchShared;
+}
+
+/// The `word` of another lane of the warp. Every lane must take part.
+HALF_KERNEL_FUNC std::uint32_t wordOfLane(std::uint32_t word, int lane) { return __shfl_sync(~0U, word, lane); }
+
+HALF_KERNEL_FUNC std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) { return __umul64hi(a, b); }
+
+/// The 32 bits of high:low that start at bit `shift`, which is below 32.
+HALF_KERNEL_FUNC std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shift) {
+  return __funnelshift_r(low, high, shift);
+}
+
+/// 2^x to about 2 units of float's last place; a subnormal result may be flushed.
+HALF_KERNEL_FUNC float quickExp2(float x) {
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
+  return power;
+}
+
+HALF_KERNEL_FUNC std::uint32_t sharedAddress(const void* pointer) {
+  return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads) entry(const HALF_GRID_CONSTANT Kernel kernel) {
+  kernel();
+}
+
+/// For a kernel that changes its own members, as a random generator does: each thread gets a copy.
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads) entryWithCopy(Kernel kernel) {
+  kernel();
+}
+
+/// Lets a kernel ask for all of a multiprocessor's shared memory.
+inline void allowAllSharedMemory(const void* function, const Device& device) {
+  check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(sharedBytesPerBlock(device.properties))),
+        "reserving shared memory");
+}
+
+inline void launchFunction(const void* function, const void* kernel, const Grid& grid, Stream stream) {
+  constexpr std::size_t kSharedBytesByDefault = 48 * 1024;
+  if (grid.sharedBytes > kSharedBytesByDefault) allowAllSharedMemory(function, Device::current());
+  void* arguments[] = {const_cast<void*>(kernel)};
+  check(cudaLaunchKernel(function, dim3(static_cast<unsigned>(grid.blocks)), dim3(grid.threads), arguments,
+                         grid.sharedBytes, stream),
+        "launching a kernel");
+}
+
+/// Queues `kernel()` for every thread of the grid.
+template <class Kernel>
+void launch(const Kernel& kernel, const Grid& grid, Stream stream) {
+  launchFunction(reinterpret_cast<const void*>(entry<Kernel>), &kernel, grid, stream);
+}
+
+template <class Kernel>
+void launchWithCopy(const Kernel& kernel, const Grid& grid, Stream stream) {
+  launchFunction(reinterpret_cast<const void*>(entryWithCopy<Kernel>), &kernel, grid, stream);
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_CUDA_DEVICE_H

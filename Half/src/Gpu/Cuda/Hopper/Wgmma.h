@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MPL-2.0
+// Hopper's asynchronous matrix product, which four warps issue together on operands in shared memory.
+
+#ifndef HALF_GPU_CUDA_HOPPER_WGMMA_H
+#define HALF_GPU_CUDA_HOPPER_WGMMA_H
+
+#include "../Device.h"
+
+namespace Half::internal::gpu::hopper {
+
+/// Describes an operand in shared memory: lines of 128 bytes, swizzled in groups of eight, with 8 KiB from one panel of
+/// 64 rows to the next. Adding n to a descriptor moves it on by 16 n bytes.
+HALF_KERNEL_FUNC std::uint64_t descriptorOf(std::uint32_t address) {
+  constexpr std::uint64_t kPanel = 8192 / 16, kGroup = 1024 / 16, kSwizzle128 = 1;
+  return (address & 0x3FFFF) / 16 | kPanel << 16 | kGroup << 32 | kSwizzle128 << 62;
+}
+
+HALF_KERNEL_FUNC void beginProducts() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+HALF_KERNEL_FUNC void commitProducts() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+template <int Pending>
+HALF_KERNEL_FUNC void awaitProducts() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+/// Keeps the compiler from moving a use of the accumulators across this point, since it does not know that wgmma goes
+/// on writing them.
+template <int Count>
+HALF_KERNEL_FUNC void pin(float (&sums)[Count]) {
+  HALF_UNROLL
+  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+}
+
+template <int N>
+struct Width {};
+
+// Inline assembly has no lists of variable length, so each width names its registers.
+// clang-format off
+#define HALF_SUMS_8(i) "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3]), \
+                       "+f"(d[(i) + 4]), "+f"(d[(i) + 5]), "+f"(d[(i) + 6]), "+f"(d[(i) + 7])
+#define HALF_NAMES_16 "%0,%1,%2,%3,%4,%5,%6,%7"
+#define HALF_NAMES_32 HALF_NAMES_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
+#define HALF_NAMES_64 HALF_NAMES_32 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+#define HALF_NAMES_96 HALF_NAMES_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
+#define HALF_NAMES_128 HALF_NAMES_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define HALF_NAMES_160 HALF_NAMES_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define HALF_NAMES_192 HALF_NAMES_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define HALF_NAMES_224 HALF_NAMES_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
+#define HALF_NAMES_256 HALF_NAMES_224 ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+#define HALF_SUMS_FOR_16 HALF_SUMS_8(0)
+#define HALF_SUMS_FOR_32 HALF_SUMS_FOR_16, HALF_SUMS_8(8)
+#define HALF_SUMS_FOR_64 HALF_SUMS_FOR_32, HALF_SUMS_8(16), HALF_SUMS_8(24)
+#define HALF_SUMS_FOR_96 HALF_SUMS_FOR_64, HALF_SUMS_8(32), HALF_SUMS_8(40)
+#define HALF_SUMS_FOR_128 HALF_SUMS_FOR_96, HALF_SUMS_8(48), HALF_SUMS_8(56)
+#define HALF_SUMS_FOR_160 HALF_SUMS_FOR_128, HALF_SUMS_8(64), HALF_SUMS_8(72)
+#define HALF_SUMS_FOR_192 HALF_SUMS_FOR_160, HALF_SUMS_8(80), HALF_SUMS_8(88)
+#define HALF_SUMS_FOR_224 HALF_SUMS_FOR_192, HALF_SUMS_8(96), HALF_SUMS_8(104)
+#define HALF_SUMS_FOR_256 HALF_SUMS_FOR_224, HALF_SUMS_8(112), HALF_SUMS_8(120)
+
+#define HALF_WGMMA(N, descriptors, keep, transposes)                                                             \
+  template <bool ADepthMajor, bool BDepthMajor>                                                                  \
+  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint64_t a, std::uint64_t b, int accumulate) {            \
+    asm volatile("{.reg .pred p; setp.ne.b32 p, " keep ", 0;\n"                                                  \
+                 "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, "                 \
+                 descriptors ", p, 1, 1, " transposes ";}"                                                       \
+                 : HALF_SUMS_FOR_##N                                                                             \
+                 : "l"(a), "l"(b), "r"(accumulate), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1));         \
+  }
+
+/// Starts d = a * b, or d += a * b, for 64 rows, N columns and a depth of 16.
+HALF_WGMMA(16, "%8, %9", "%10", "%11, %12")
+HALF_WGMMA(32, "%16, %17", "%18", "%19, %20")
+HALF_WGMMA(64, "%32, %33", "%34", "%35, %36")
+HALF_WGMMA(96, "%48, %49", "%50", "%51, %52")
+HALF_WGMMA(128, "%64, %65", "%66", "%67, %68")
+HALF_WGMMA(160, "%80, %81", "%82", "%83, %84")
+HALF_WGMMA(192, "%96, %97", "%98", "%99, %100")
+HALF_WGMMA(224, "%112, %113", "%114", "%115, %116")
+HALF_WGMMA(256, "%128, %129", "%130", "%131, %132")
+// clang-format on
+
+#undef HALF_WGMMA
+
+}  // namespace Half::internal::gpu::hopper
+
+#endif  // HALF_GPU_CUDA_HOPPER_WGMMA_H

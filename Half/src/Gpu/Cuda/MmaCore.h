@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MPL-2.0
+// The blocked engine's core on NVIDIA's tensor cores: mma.sync from sm_75, fed by cp.async from sm_80.
+
+#ifndef HALF_GPU_CUDA_MMA_CORE_H
+#define HALF_GPU_CUDA_MMA_CORE_H
+
+#include "../Gemm/PlainCore.h"
+
+namespace Half::internal::gpu {
+
+/// Writes accumulators in the layout that mma.sync and wgmma share. The warp has 16 rows from `row` on, and for each 8
+/// columns a thread has two adjacent ones in two rows 8 apart.
+template <int Count>
+HALF_KERNEL_FUNC void stageFloats(char* tile, const float (&sums)[Count], int row, int column) {
+  const int lane = threadIndex() % 32;
+  HALF_UNROLL
+  for (int lower = 0; lower < 2; ++lower) {
+    char* const to = tile + staging::floatOffset(row + lane / 4 + 8 * lower, column + lane % 4 * 2);
+    HALF_UNROLL
+    for (int i = 0; i < Count / 2; ++i) {
+      *reinterpret_cast<float*>(to + staging::bytes(i / 2 * 8 + i % 2, sizeof(float))) =
+          sums[i / 2 * 4 + lower * 2 + i % 2];
+    }
+  }
+}
+
+namespace blocked {
+
+struct CopyAsynchronously {
+  static HALF_KERNEL_FUNC void copy(char* to, const half* from, int bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)), "l"(from), "r"(bytes)
+                 : "memory");
+  }
+  static HALF_KERNEL_FUNC void commit() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+  static HALF_KERNEL_FUNC void wait(int pending) {
+    if (pending == 0) {
+      asm volatile("cp.async.wait_group 0;" ::: "memory");
+    } else {
+      asm volatile("cp.async.wait_group 1;" ::: "memory");
+    }
+  }
+};
+
+/// Reads a warp's 64 rows of one operand's stage, 16 rows by 16 steps of depth at a time.
+class FragmentReader {
+ public:
+  /// A fragment is four 8 x 8 matrices. A's go down the rows first, and B's along the depth.
+  HALF_KERNEL_FUNC FragmentReader(bool depthMajor, int firstRow, bool rowsFirst) : depthMajor_(depthMajor) {
+    const int lane = threadIndex() % 32, fast = lane / 8 % 2, slow = lane / 16;
+    const bool linesFirst = rowsFirst == depthMajor;
+    offset_ = packOffset(firstRow + (linesFirst ? fast : slow) * 8 + lane % 8, linesFirst ? slow : fast);
+  }
+
+  HALF_KERNEL_FUNC void read(std::uint32_t (&fragment)[4], std::uint32_t stage, int rows16, int depth16) const {
+    const auto address = [&](int lines, int packs) {
+      return stage + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
+    };
+    // Predicates instead of a branch leave one main loop for all four transpositions, scheduled as a whole.
+    asm volatile(
+        "{.reg .pred p; setp.ne.u32 p, %6, 0;\n"
+        "@p ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];\n"
+        "@!p ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%5];}"
+        : "=r"(fragment[0]), "=r"(fragment[1]), "=r"(fragment[2]), "=r"(fragment[3])
+        : "r"(address(rows16, depth16)), "r"(address(depth16, rows16)), "r"(depthMajor_)
+        : "memory");
+  }
+
+ private:
+  int depthMajor_, offset_;
+};
+
+/// Four warps, each with 64 x 64 of the tile.
+template <class Copy>
+class MmaCore : public Copy {
+ public:
+  HALF_KERNEL_FUNC MmaCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
+      : a_(aDepthMajor, firstRow(), true),
+        b_(bDepthMajor, firstColumn(), false),
+        idle_(firstRow() >= rows || firstColumn() >= columns) {}
+
+  HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
+    if (idle_) return;
+    std::uint32_t left[2][4][4], right[2][4][4];
+    const auto read = [&](int step) {
+      HALF_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        a_.read(left[step % 2][i], sharedAddress(a), i, step);
+        b_.read(right[step % 2][i], sharedAddress(b), i, step);
+      }
+    };
+    read(0);
+    HALF_UNROLL
+    for (int step = 0; step < kBlockDepth / 16; ++step) {
+      if (step + 1 < kBlockDepth / 16) read(step + 1);
+      HALF_UNROLL
+      for (int j = 0; j < 8; ++j) {
+        HALF_UNROLL
+        for (int i = 0; i < 4; ++i) mma(&sums_[i][4 * j], left[step % 2][i], &right[step % 2][j / 2][j % 2 * 2]);
+      }
+    }
+  }
+
+  HALF_KERNEL_FUNC void stage(char* tile) const {
+    HALF_UNROLL
+    for (int i = 0; i < 4; ++i) stageFloats(tile, sums_[i], firstRow() + 16 * i, firstColumn());
+  }
+
+ private:
+  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() / 32 % 2 * 64; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / 64 * 64; }
+
+  /// d += a * b for 16 rows, 8 columns and a depth of 16.
+  static HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+        "%3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#else
+    HALF_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+          : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+          : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+    }
+#endif
+  }
+
+  FragmentReader a_, b_;
+  bool idle_;
+  float sums_[4][32] = {};
+};
+
+#if __CUDA_ARCH__ >= 800
+using BestCore = MmaCore<CopyAsynchronously>;
+#elif __CUDA_ARCH__ >= 750
+using BestCore = MmaCore<CopyThroughRegisters>;
+#else
+using BestCore = PlainCore;
+#endif
+
+/// A kernel's name must be the same in the host's pass and in every architecture's.
+struct CudaCore : BestCore {
+  using BestCore::BestCore;
+};
+
+}  // namespace blocked
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_CUDA_MMA_CORE_H

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MPL-2.0
+// The blocked engine's core for a GPU without matrix instructions: float multiply-adds.
+
+#ifndef HALF_GPU_GEMM_PLAIN_CORE_H
+#define HALF_GPU_GEMM_PLAIN_CORE_H
+
+#include "Blocked.h"
+
+namespace Half::internal::gpu::blocked {
+
+/// A thread has every sixteenth row and every eighth column of the tile.
+class PlainCore : public CopyThroughRegisters {
+ public:
+  HALF_KERNEL_FUNC PlainCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
+      : aDepthMajor_(aDepthMajor), bDepthMajor_(bDepthMajor), idle_(firstRow() >= rows || firstColumn() >= columns) {}
+
+  HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
+    if (idle_) return;
+    HALF_NO_UNROLL
+    for (int k = 0; k < kBlockDepth; ++k) {
+      Array<float, kRows> left;
+      HALF_UNROLL
+      for (int i = 0; i < kRows; ++i) left[i] = element(a, aDepthMajor_, firstRow() + i * kRowStep, k);
+      HALF_UNROLL
+      for (int j = 0; j < kColumns; ++j) {
+        const float right = element(b, bDepthMajor_, firstColumn() + j * kColumnStep, k);
+        HALF_UNROLL
+        for (int i = 0; i < kRows; ++i) sums_[j][i] += left[i] * right;
+      }
+    }
+  }
+
+  HALF_KERNEL_FUNC void stage(char* tile) const {
+    HALF_UNROLL
+    for (int j = 0; j < kColumns; ++j) {
+      HALF_UNROLL
+      for (int i = 0; i < kRows; ++i) {
+        const int offset = staging::floatOffset(firstRow() + i * kRowStep, firstColumn() + j * kColumnStep);
+        *reinterpret_cast<float*>(tile + offset) = sums_[j][i];
+      }
+    }
+  }
+
+ private:
+  static constexpr int kRowStep = 16, kColumnStep = kThreads / kRowStep;
+  static constexpr int kRows = kTileRows / kRowStep, kColumns = kTileColumns / kColumnStep;
+
+  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() % kRowStep; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / kRowStep; }
+
+  static HALF_KERNEL_FUNC float element(const char* operand, bool depthMajor, int row, int k) {
+    const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;
+    return reinterpret_cast<const half*>(operand + packOffset(line, position / kPackSize))[position % kPackSize];
+  }
+
+  bool aDepthMajor_, bDepthMajor_, idle_;
+  float sums_[kColumns][kRows] = {};
+};
+
+/// Multiply-adds a clock on a multiprocessor.
+inline constexpr double kPlainThroughput = 32;
+
+}  // namespace Half::internal::gpu::blocked
+
+#endif  // HALF_GPU_GEMM_PLAIN_CORE_H

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MPL-2.0
+// A contraction as the engines take it: matrices with one contiguous side, repeated over a few outer indices.
+
+#ifndef HALF_GPU_GEMM_PROBLEM_H
+#define HALF_GPU_GEMM_PROBLEM_H
+
+#include "../../../Scalar"
+#include "../Pack.h"
+
+#include <cstdint>
+
+namespace Half::internal::gpu {
+
+/// Every engine works on tiles of 128 rows, and goes down the depth in blocks of 64.
+inline constexpr int kTileRows = 128, kBlockDepth = 64;
+
+/// Matrix cores truncate when they accumulate, so no accumulator takes more than 16,384 terms.
+inline constexpr int kMaxBlocksPerSum = 16384 / kBlockDepth;
+
+/// An index that selects one of an operand's matrices. It is a digit of the batch's number or, if it is summed, of the
+/// term's.
+struct OuterIndex {
+  Index weight, extent, stride;
+  bool summed;
+
+  HALF_KERNEL_FUNC Index valueAt(Index batch, Index term) const { return (summed ? term : batch) / weight % extent; }
+};
+
+/// With the two sides of the matrix, this makes the five dimensions that a tensor map may have.
+inline constexpr int kMaxOuterIndices = 3;
+
+/// Matrices of `width` by the problem's depth.
+struct Operand {
+  const half* data;
+  /// The memory that may be read.
+  const half *begin, *end;
+  Index width;
+  /// Whether the depth is the contiguous side.
+  bool depthMajor;
+  /// The stride of the other side.
+  Index pitch;
+  int outerCount;
+  OuterIndex outer[kMaxOuterIndices];
+  /// Whether every line starts at a multiple of 16 bytes.
+  bool aligned;
+};
+
+/// result(row, column, batch) = the sum over `terms` and over `depth` of a(row, k) * b(column, k).
+struct Problem {
+  Operand a, b;
+  Index depth, terms, batches;
+
+  Index blocks() const { return divideUp(depth, kBlockDepth) * terms; }
+};
+
+/// How a problem is cut up.
+struct Tiling {
+  int tileColumns;
+  /// The thread blocks of a cluster, which either take adjacent tiles and share B, or divide one tile's depth.
+  int sharers, peers;
+  /// A division of the depth whose results meet in scratch memory.
+  Index splits;
+};
+
+/// Numbers the units of work. A unit is one cluster's job; a thread block alone is a cluster of one.
+struct Schedule {
+  /// The tiles of a band of this many rows are done together, so that what runs at once is about square, and shares
+  /// both operands in the L2 cache.
+  static constexpr int kBandTiles = 16;
+
+  Tiling tiling;
+  Index units, fullBands, blocksPerSlice, longerSlices;
+  Divider matrixUnits, splits, bandUnits, bandHeight, lastBandHeight, termBlocks;
+
+  static Schedule of(const Problem& problem, const Tiling& tiling) {
+    const Index down = divideUp(problem.a.width, Index{kTileRows} * tiling.sharers);
+    const Index across = divideUp(problem.b.width, tiling.tileColumns);
+    const Index band = kBandTiles / tiling.sharers, slices = tiling.splits * tiling.peers;
+    return {tiling,
+            down * across * tiling.splits * problem.batches,
+            down / band,
+            problem.blocks() / slices,
+            problem.blocks() % slices,
+            Divider::by(down * across),
+            Divider::by(tiling.splits),
+            Divider::by(band * across),
+            Divider::by(band),
+            Divider::by(greater<Index>(down % band, 1)),
+            Divider::by(divideUp(problem.depth, kBlockDepth))};
+  }
+
+  struct Work {
+    Index row, column, batch, split;
+    Index firstBlock;
+    int blocks;
+  };
+
+  /// The work of the thread block with this `rank` in its cluster.
+  HALF_KERNEL_FUNC Work work(Index unit, int rank) const {
+    Index band = matrixUnits.takeDigit(unit);
+    const Index split = splits.takeDigit(unit);
+    Index across = bandUnits.takeDigit(band);
+    const Index down = band * bandHeight.divisor + (band < fullBands ? bandHeight : lastBandHeight).takeDigit(across);
+    const Index slice = split * tiling.peers + (tiling.peers > 1 ? rank : 0);
+    return {(down * tiling.sharers + (tiling.sharers > 1 ? rank : 0)) * kTileRows,
+            across * tiling.tileColumns,
+            unit,
+            split,
+            slice * blocksPerSlice + lesser(slice, longerSlices),
+            static_cast<int>(blocksPerSlice) + (slice < longerSlices ? 1 : 0)};
+  }
+};
+
+/// A place along the summed indices.
+struct DepthCursor {
+  Index term, block;
+
+  HALF_KERNEL_FUNC DepthCursor(const Schedule& schedule, Index start)
+      : term(start), block(schedule.termBlocks.takeDigit(term)) {}
+
+  /// Returns whether a new term begins.
+  HALF_KERNEL_FUNC bool advance(const Schedule& schedule) {
+    if (++block < schedule.termBlocks.divisor) return false;
+    block = 0;
+    ++term;
+    return true;
+  }
+};
+
+/// What the planner assumes of a multiprocessor, in multiply-adds a clock.
+struct Throughput {
+  double aligned, misaligned;
+};
+
+/// A multiprocessor's share of the memory's bandwidth in bytes a clock, and the clocks that another launch costs. Both
+/// vary little between GPUs.
+inline constexpr double kMemoryBytesPerClock = 13, kLaunchClocks = 4000;
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_GEMM_PROBLEM_H

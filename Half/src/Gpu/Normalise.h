@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MPL-2.0
+// Runs a normaliser on each line: in one pass where a block's registers hold the line, else in two.
+
+#ifndef HALF_GPU_NORMALISE_H
+#define HALF_GPU_NORMALISE_H
+
+#include "Reduce.h"
+
+namespace Half::internal::gpu {
+
+template <class Normaliser, class Tree, int Depth>
+struct NormaliseRowsKernel {
+  using Scalar = typename Tree::Scalar;
+  static constexpr int kMaxThreads = 512;
+  static constexpr int kFetched = lesser(Depth, Program<Tree>::kDepth);
+
+  Program<Tree> program;
+  Normaliser normaliser;
+  Scalar* output;
+  Index length, count;
+  Divider team;
+
+  HALF_KERNEL_FUNC void operator()() const {
+    Index line = globalThread();
+    const auto member = static_cast<int>(team.takeDigit(line));
+    const auto teamSize = static_cast<int>(team.divisor);
+    // Positions count from the aligned index at or before the line's start, so that they fit in 32 bits.
+    const Index start = line < count ? line * length : 0;
+    const auto begin = static_cast<int>(start % kPackSize), end = line < count ? begin + static_cast<int>(length) : 0;
+    const Index origin = start - begin;
+    const auto positionOf = [&](int u) { return (member + u * teamSize) * kPackSize; };
+    const auto rangeOf = [&](int u) { return LaneRange{greater(begin - positionOf(u), 0), end - positionOf(u)}; };
+
+    Array<Pack<Scalar>, Depth> held;
+    HALF_UNROLL
+    for (int first = 0; first < Depth; first += kFetched) {
+      Array<Index, kFetched> at;
+      HALF_UNROLL
+      for (int u = 0; u < kFetched; ++u) at[u] = origin + (rangeOf(first + u).any() ? positionOf(first + u) : 0);
+      const auto fetched = program.fetch(at);
+      HALF_UNROLL
+      for (int u = 0; u < kFetched; ++u) held[first + u] = program.evaluate(fetched, u);
+    }
+    auto state = Normaliser::identity();
+    HALF_UNROLL
+    for (int u = 0; u < Depth; ++u) {
+      if (rangeOf(u).any()) Normaliser::add(state, unpack(masked(held[u], rangeOf(u), Normaliser::neutral())), 0, 0);
+    }
+    const auto statistics = normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
+    HALF_UNROLL
+    for (int u = 0; u < Depth; ++u) {
+      if (!rangeOf(u).any()) break;
+      Lanes<Scalar> lanes = unpack(held[u]);
+      HALF_UNROLL
+      for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], statistics);
+      storeRun(output + origin + positionOf(u), pack(lanes), rangeOf(u));
+    }
+  }
+};
+
+/// The second of two passes. Contiguous lines are columns too, folded many times.
+template <class Normaliser, class Tree>
+struct NormaliseColumnsKernel {
+  using Scalar = typename Tree::Scalar;
+  static constexpr int kMaxThreads = kBlockThreads;
+  static constexpr int kDepth = Program<Tree>::kDepth;
+
+  Program<Tree> program;
+  Normaliser normaliser;
+  Scalar* output;
+  const typename Normaliser::Output* statistics;
+  Columns columns;
+
+  HALF_KERNEL_FUNC void operator()() const {
+    const Columns::Share share = columns.share();
+    Lanes<typename Normaliser::Output> lines;
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) {
+      Index column = share.column + j;
+      lines[j] = normaliser.complete(statistics[share.slab * columns.inner.divisor + columns.inner.takeDigit(column)]);
+    }
+    const Index step = columns.step();
+    HALF_NO_UNROLL
+    for (Index start = share.begin; start < share.end; start += kDepth * step) {
+      const auto fetched = program.fetch(packStarts<kDepth>(start, step, share.end, start));
+      HALF_UNROLL
+      for (int u = 0; u < kDepth; ++u) {
+        const Index at = start + u * step;
+        if (at >= share.end) break;
+        Lanes<Scalar> lanes = unpack(program.evaluate(fetched, u));
+        HALF_UNROLL
+        for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], lines[j]);
+        storeRun(output + at, pack(lanes), {0, static_cast<int>(lesser<Index>(share.lanes, share.end - at))});
+      }
+    }
+  }
+};
+
+/// Returns false if the lines are too long for this depth.
+template <int Depth, class Normaliser, class Tree>
+bool normaliseRows(Context& context, const Normaliser& normaliser, const Program<Tree>& program, const Lines& lines,
+                   typename Tree::Scalar* output, int largestTeam) {
+  const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
+  const Index needed = divideUp(reach, Index{kPackSize} * Depth);
+  const bool withinWarp = needed <= context.warpWidth();
+  const Index team = withinWarp ? Index{1} << log2Up(needed) : roundUp(needed, context.warpWidth());
+  if (team > largestTeam) return false;
+  const int threads = withinWarp ? 128 : static_cast<int>(team);
+  launch(NormaliseRowsKernel<Normaliser, Tree, Depth>{program, normaliser, output, lines.length, lines.outer,
+                                                      Divider::by(team)},
+         {divideUp(lines.outer * team, threads), threads}, context.stream());
+  return true;
+}
+
+template <class Normaliser, class Tree>
+void normalise(Context& context, const Normaliser& normaliser, const Program<Tree>& program, const Lines& lines,
+               typename Tree::Scalar* output) {
+  // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
+  constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
+  if (lines.inner == 1 && (normaliseRows<2>(context, normaliser, program, lines, output, 8) ||
+                           normaliseRows<kDeep>(context, normaliser, program, lines, output,
+                                                NormaliseRowsKernel<Normaliser, Tree, kDeep>::kMaxThreads))) {
+    return;
+  }
+  auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());
+  reduce<Normaliser>(context, program, lines, statistics);
+  const Columns columns = Columns::plan(context, lines, Walk::AnyOrder);
+  launch(NormaliseColumnsKernel<Normaliser, Tree>{program, normaliser, output, statistics, columns}, columns.grid(),
+         context.stream());
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_NORMALISE_H

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MPL-2.0
+// softmax, logSoftmax and layerNorm as reducers. The Output is a line's statistics, and `apply` turns an element into
+// its result.
+
+#ifndef HALF_GPU_NORMALISERS_H
+#define HALF_GPU_NORMALISERS_H
+
+#include "../../Scalar"
+#include "Pack.h"
+
+#include <cmath>
+#include <limits>
+
+namespace Half::internal::gpu {
+
+template <class T, bool Logarithm>
+struct Softmax {
+  using Input = T;
+  struct State {
+    float maximum;
+    /// The sum of exp(x - maximum). For the logarithm the elements at the maximum are counted in `ties` instead,
+    /// because the result there is log1p of a rest that a sum near 1 would round away.
+    float sum, ties;
+  };
+  struct Output {
+    float maximum;
+    /// The logarithm of the sum, or its reciprocal.
+    float scale;
+  };
+
+  // A finite start keeps -inf - maximum from being NaN while only masked elements have been seen.
+  static HALF_FUNC State identity() { return {std::numeric_limits<float>::lowest(), 0, 0}; }
+  static HALF_FUNC T neutral() { return -std::numeric_limits<T>::infinity(); }
+
+  static HALF_KERNEL_FUNC float quickExp(float x) { return quickExp2(x * 1.44269504F); }
+
+  static HALF_KERNEL_FUNC void raise(State& state, float maximum) {
+    if (Logarithm && maximum > state.maximum) state.sum += state.ties, state.ties = 0;
+    state.sum *= quickExp(state.maximum - maximum);
+    state.maximum = maximum;
+  }
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<T, N>& values, Index, Index) {
+    float maximum = state.maximum;
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) maximum = fmaxf(maximum, values[j]);
+    raise(state, maximum);
+    float sum = 0;
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) {
+      const float below = static_cast<float>(values[j]) - maximum;
+      const bool tie = Logarithm && below == 0;
+      sum += tie ? 0.0F : quickExp(below);
+      if (tie) state.ties += 1;
+    }
+    state.sum += sum;
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, State other) {
+    const float maximum = fmaxf(state.maximum, other.maximum);
+    raise(state, maximum);
+    raise(other, maximum);
+    state.sum += other.sum;
+    if (Logarithm) state.ties += other.ties;
+  }
+
+  static HALF_KERNEL_FUNC Output finish(const State& state, Index) {
+    return {state.maximum, Logarithm ? log1pf(state.sum + opaque(state.ties - 1)) : 1 / state.sum};
+  }
+
+  HALF_KERNEL_FUNC Output complete(const Output& line) const { return line; }
+
+  static HALF_KERNEL_FUNC T apply(T value, const Output& line) {
+    const float below = opaque(static_cast<float>(value) - line.maximum);
+    return static_cast<T>(Logarithm ? below - line.scale : quickExp(below) * line.scale);
+  }
+};
+
+/// One pass suffices. The variance cancels badly only if the elements are alike in size, and then the sums of halves
+/// and of their squares are exact in double.
+template <class T>
+struct LayerNorm {
+  using Input = T;
+  struct State {
+    double sum, squares;
+  };
+  struct Output {
+    /// The mean in two floats: one would leave too little of an element that lies close to it.
+    float mean, meanRest;
+    /// The variance, until `complete` makes it the reciprocal of the deviation.
+    float scale;
+  };
+
+  float epsilon;
+
+  static HALF_FUNC State identity() { return {0, 0}; }
+  static HALF_FUNC T neutral() { return T(0); }
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<T, N>& values, Index, Index) {
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) {
+      const double value = values[j];
+      state = {state.sum + value, ::fma(value, value, state.squares)};
+    }
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, const State& other) {
+    state = {state.sum + other.sum, state.squares + other.squares};
+  }
+
+  static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
+    // n * squares - sum^2 by Kahan's method for a difference of products.
+    const auto n = static_cast<double>(length);
+    const double square = opaque(state.sum * state.sum);
+    const double spread = opaque(::fma(n, state.squares, -square)) - opaque(::fma(state.sum, state.sum, -square));
+    const double reciprocal = 1 / n;
+    const auto mean = opaque(static_cast<float>(state.sum * reciprocal));
+    return {mean, static_cast<float>(::fma(-n, static_cast<double>(mean), state.sum) * reciprocal),
+            static_cast<float>((spread < 0 ? 0 : spread) * reciprocal * reciprocal)};
+  }
+
+  HALF_KERNEL_FUNC Output complete(const Output& line) const {
+    return {line.mean, line.meanRest, 1 / sqrtf(line.scale + epsilon)};
+  }
+
+  static HALF_KERNEL_FUNC T apply(T value, const Output& line) {
+    return static_cast<T>(opaque(opaque(static_cast<float>(value) - line.mean) - line.meanRest) * line.scale);
+  }
+};
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_NORMALISERS_H

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MPL-2.0
+// How the lines of a tensor are shared among threads, so that any shape fills the GPU. A line that is too long for its
+// threads is cut into parts, and the states of the parts lie in scratch as a tensor of (inner, parts, outer).
+
+#ifndef HALF_GPU_PARTITION_H
+#define HALF_GPU_PARTITION_H
+
+#include "Context.h"
+#include "Pack.h"
+
+namespace Half::internal::gpu {
+
+/// A scan must see each part in order. It also reads the tensor twice if lines are cut, so it settles for fewer
+/// threads.
+enum class Walk { AnyOrder, InOrder };
+
+/// For contiguous lines: a team takes each part of a line, in aligned packs.
+struct Rows {
+  Index length, count, partLength;
+  Divider parts;
+  int teamBits;
+
+  /// Each member of a team takes `packsEach` packs in a turn.
+  static Rows plan(const Context& context, const Lines& lines, int packsEach, Walk walk) {
+    const int largestTeam = walk == Walk::InOrder ? context.warpWidth() : kBlockThreads;
+    // Several times what the GPU holds at once, so that the last blocks to finish matter little.
+    const Index wanted = Index{context.multiprocessors()} * (walk == Walk::InOrder ? 768 : 8192);
+    const Index turns = divideUp(lines.length, Index{kPackSize} * packsEach);
+    int teamBits = 0;
+    const auto wantsMore = [&] { return (1 << teamBits) < context.warpWidth() || (lines.outer << teamBits) < wanted; };
+    while ((2 << teamBits) <= lesser<Index>(turns, largestTeam) && wantsMore()) ++teamBits;
+
+    // A part is at least a few turns long, or the second kernel would cost more than it saves.
+    const Index parts = greater<Index>(1, lesser(wanted / (lines.outer << teamBits), (turns >> teamBits) / 2));
+    const Index partLength = roundUp(divideUp(lines.length, parts), Index{kPackSize} * packsEach << teamBits);
+    return {lines.length, lines.outer, partLength, Divider::by(divideUp(lines.length, partLength)), teamBits};
+  }
+
+  Grid grid() const { return gridOf(count * parts.divisor << teamBits); }
+
+  /// What one thread works on.
+  struct Share {
+    /// The number of the part among those of all lines.
+    Index part;
+    /// Indices: the line's start, and the part's ends, which are equal for a thread that has no work.
+    Index origin, begin, end;
+    int member;
+
+    /// The start of this member's first pack. The team begins at or just before `begin`.
+    HALF_KERNEL_FUNC Index firstPack() const { return begin - begin % kPackSize + member * kPackSize; }
+  };
+
+  HALF_KERNEL_FUNC int teamSize() const { return 1 << teamBits; }
+
+  HALF_KERNEL_FUNC Share share() const {
+    const Index part = globalThread() >> teamBits;
+    const int member = threadIndex() & (teamSize() - 1);
+    Index line = part;
+    const Index start = parts.takeDigit(line) * partLength;
+    if (line >= count) return {part, 0, 0, 0, member};
+    const Index origin = line * length;
+    return {part, origin, origin + start, origin + lesser(start + partLength, length), member};
+  }
+};
+
+/// For strided lines: a thread takes a pack of adjacent lines, and walks down a part of them.
+///
+/// `fold` successive rows may be treated as one wide row. That aligns rows of an odd length, and fills the warps where
+/// rows are short; each line then appears `fold` times across the width, and those count as more parts.
+struct Columns {
+  Divider inner, packsAcross, parts;
+  Index slabSize, width, height, partHeight, threads;
+  int fold;
+  /// How many warps of a block share each pack of lines, taking its rows in turn: 1 or kSharers.
+  int sharers;
+  static constexpr int kSharers = kPackSize;
+
+  static Columns plan(const Context& context, const Lines& lines, Walk walk) {
+    constexpr Index kLeastRows = 16;
+    const bool inOrder = walk == Walk::InOrder;
+    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 4096);
+    Index fold = 1;
+    const auto awkward = [&] { return lines.inner * fold % kPackSize != 0 || lines.inner * fold < 256; };
+    while (!inOrder && awkward() && lines.length >= fold * 2 * 256) fold *= 2;
+    const Index width = lines.inner * fold, height = divideUp(lines.length, fold);
+    const Index packs = divideUp(width, kPackSize);
+
+    const int sharers = !inOrder && packs * lines.outer < wanted && height >= 4 * kSharers ? kSharers : 1;
+    const Index parts =
+        greater<Index>(1, lesser(wanted / (packs * lines.outer * sharers), height / (kLeastRows * sharers)));
+    const Index partHeight = divideUp(height, parts), usedParts = divideUp(height, partHeight);
+    return {Divider::by(lines.inner),
+            Divider::by(packs),
+            Divider::by(usedParts),
+            lines.inner * lines.length,
+            width,
+            height,
+            partHeight,
+            packs * usedParts * lines.outer,
+            static_cast<int>(fold),
+            sharers};
+  }
+
+  Grid grid() const { return gridOf(threads * sharers); }
+  Index partsPerLine() const { return parts.divisor * fold; }
+
+  struct Share {
+    Index slab, part, column;
+    /// This thread's first row, counted in folded rows.
+    Index row;
+    /// Indices: its first pack, and the end of its part. They are equal for a thread that has no work.
+    Index begin, end;
+    /// How many lanes of its packs are inside the width.
+    int lanes;
+    int sharer;
+  };
+
+  HALF_KERNEL_FUNC Index step() const { return width * sharers; }
+
+  HALF_KERNEL_FUNC Share share() const {
+    constexpr int kAcross = kBlockThreads / kSharers;
+    const int sharer = sharers == 1 ? 0 : threadIndex() / kAcross;
+    Index rest = sharers == 1 ? globalThread() : blockIndex() * kAcross + threadIndex() % kAcross;
+    if (rest >= threads) return {0, 0, 0, 0, 0, 0, 0, sharer};
+    const Index column = packsAcross.takeDigit(rest) * kPackSize, part = parts.takeDigit(rest);
+    const Index row = part * partHeight + sharer, origin = rest * slabSize;
+    return {rest,
+            part,
+            column,
+            row,
+            origin + row * width + column,
+            origin + lesser((part + 1) * partHeight * width, slabSize),
+            static_cast<int>(lesser<Index>(width - column, kPackSize)),
+            sharer};
+  }
+
+  /// Where the state of a share's first line lies among the parts; with one part and no fold, among the lines.
+  HALF_KERNEL_FUNC Index slotOf(const Share& share) const {
+    return (share.slab * parts.divisor + share.part) * width + share.column;
+  }
+};
+
+/// For the states of the parts themselves: a team takes each line of them.
+struct Partials {
+  Divider inner;
+  Index parts, lines;
+  int teamBits;
+
+  static Partials plan(const Context& context, const Lines& lines, Index parts, int largestTeam) {
+    const Index wanted = Index{context.multiprocessors()} * 1024;
+    int teamBits = 0;
+    while ((2 << teamBits) <= lesser<Index>(parts, largestTeam) && (lines.count() << teamBits) < wanted) ++teamBits;
+    return {Divider::by(lines.inner), parts, lines.count(), teamBits};
+  }
+
+  Grid grid() const { return gridOf(lines << teamBits); }
+  HALF_KERNEL_FUNC int teamSize() const { return 1 << teamBits; }
+  HALF_KERNEL_FUNC int member() const { return threadIndex() & (teamSize() - 1); }
+  HALF_KERNEL_FUNC Index line() const { return globalThread() >> teamBits; }
+
+  HALF_KERNEL_FUNC Index slotOf(Index part) const {
+    Index slab = line();
+    const Index column = inner.takeDigit(slab);
+    return (slab * parts + part) * inner.divisor + column;
+  }
+};
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_PARTITION_H

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MPL-2.0
+// The coefficient-wise part of an expression, as kernels evaluate it: a tree of functors over strided tensors.
+//
+// Every node has a `Scalar`, counts its leaves, and works in two steps. `fetch` starts the loads of N packs, and
+// `evaluate` computes one of them, so that all of a thread's loads are in flight before it needs the first.
+
+#ifndef HALF_GPU_PROGRAM_H
+#define HALF_GPU_PROGRAM_H
+
+#include "../../Scalar"
+#include "Access.h"
+
+#include <type_traits>
+#include <utility>
+
+namespace Half::internal::gpu {
+
+struct Nothing {};
+
+template <class T>
+struct Load {
+  using Scalar = T;
+  static constexpr int kLeaves = 1;
+  static constexpr int kBytes = sizeof(T);
+
+  template <int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> fetch(const Access* leaves, const Array<Index, N>& at) const {
+    return leaves->load<T>(at);
+  }
+
+  template <int N, class Given>
+  HALF_KERNEL_FUNC Pack<T> evaluate(const Array<Pack<T>, N>& fetched, int u, const Given&) const {
+    return fetched[u];
+  }
+};
+
+/// A node that reads no memory.
+template <class T>
+struct Unfetched {
+  using Scalar = T;
+  static constexpr int kLeaves = 0;
+  static constexpr int kBytes = 0;
+
+  template <int N>
+  HALF_KERNEL_FUNC Nothing fetch(const Access*, const Array<Index, N>&) const {
+    return {};
+  }
+};
+
+template <class T>
+struct Constant : Unfetched<T> {
+  T value;
+
+  template <class Given>
+  HALF_KERNEL_FUNC Pack<T> evaluate(Nothing, int, const Given&) const {
+    return splat(value);
+  }
+};
+
+/// The pack that the kernel itself supplies: a contraction's result, in its epilogue.
+template <class T>
+struct Supplied : Unfetched<T> {
+  HALF_KERNEL_FUNC Pack<T> evaluate(Nothing, int, const Pack<T>& given) const { return given; }
+};
+
+template <int I, class T>
+struct Slot {
+  T value;
+};
+
+template <int I, class T>
+HALF_KERNEL_FUNC const T& slot(const Slot<I, T>& holder) {
+  return holder.value;
+}
+
+/// A tuple that is trivially copyable and works in device code.
+template <class Numbers, class... T>
+struct Slots;
+template <int... I, class... T>
+struct Slots<std::integer_sequence<int, I...>, T...> : Slot<I, T>... {};
+
+/// A functor derived from this also takes and returns `half2`, with the same bits in each lane.
+struct TakesPairs {};
+
+template <class Result, class Functor, class... Children>
+struct Apply {
+  using Scalar = Result;
+  using Numbers = std::make_integer_sequence<int, sizeof...(Children)>;
+  static constexpr int kLeaves = (Children::kLeaves + ...);
+  static constexpr int kBytes = (Children::kBytes + ...);
+
+  Functor functor;
+  Slots<Numbers, Children...> children;
+
+  template <int N>
+  HALF_KERNEL_FUNC auto fetch(const Access* leaves, const Array<Index, N>& at) const {
+    return fetchEach(leaves, at, Numbers());
+  }
+
+  template <class Fetched, class Given>
+  HALF_KERNEL_FUNC Pack<Result> evaluate(const Fetched& fetched, int u, const Given& given) const {
+    return evaluateEach(fetched, u, given, Numbers());
+  }
+
+ private:
+  template <int Child, int... I>
+  static constexpr int kLeavesBefore = ((I < Child ? Children::kLeaves : 0) + ...);
+
+  template <int N, int... I>
+  HALF_KERNEL_FUNC auto fetchEach(const Access* leaves, const Array<Index, N>& at,
+                                  std::integer_sequence<int, I...>) const {
+    return Slots<Numbers, decltype(slot<I>(children).fetch(leaves, at))...>{
+        {slot<I>(children).fetch(leaves + kLeavesBefore<I, I...>, at)}...};
+  }
+
+  template <class Fetched, class Given, int... I>
+  HALF_KERNEL_FUNC Pack<Result> evaluateEach(const Fetched& fetched, int u, const Given& given,
+                                             std::integer_sequence<int, I...>) const {
+    if constexpr (std::is_base_of_v<TakesPairs, Functor>) {
+      return each<half2>(
+          reinterpreted<Array<half2, kPackSize / 2>>(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+    } else {
+      return each<Result>(unpack(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+    }
+  }
+
+  template <class Item, class... Arguments>
+  HALF_KERNEL_FUNC Pack<Result> each(const Arguments&... arguments) const {
+    constexpr int kItems = std::is_base_of_v<TakesPairs, Functor> ? kPackSize / 2 : kPackSize;
+    Array<Item, kItems> results;
+    HALF_UNROLL
+    for (int j = 0; j < kItems; ++j) results[j] = functor(arguments[j]...);
+    return reinterpreted<Pack<Result>>(results);
+  }
+};
+
+template <class Result, class Functor, class... Children>
+Apply<Result, Functor, Children...> apply(const Functor& functor, const Children&... children) {
+  return {functor, {{children}...}};
+}
+
+template <class Tree>
+struct Program {
+  using Scalar = typename Tree::Scalar;
+  /// How many packs a thread fetches at once: enough to cover memory's latency, within about 48 registers.
+  static constexpr int kDepth = Tree::kBytes <= 6 ? 4 : Tree::kBytes <= 12 ? 2 : 1;
+
+  Tree tree;
+  Access leaves[greater(Tree::kLeaves, 1)];
+
+  template <int N>
+  HALF_KERNEL_FUNC auto fetch(const Array<Index, N>& at) const {
+    return tree.fetch(leaves, at);
+  }
+
+  template <class Fetched, class Given = Nothing>
+  HALF_KERNEL_FUNC Pack<Scalar> evaluate(const Fetched& fetched, int u, const Given& given = {}) const {
+    return tree.evaluate(fetched, u, given);
+  }
+};
+
+/// The starts of N packs, `step` apart. Those at or past `end` are replaced by `spare`, which is safe to read.
+template <int N>
+HALF_KERNEL_FUNC Array<Index, N> packStarts(Index first, Index step, Index end, Index spare) {
+  Array<Index, N> at;
+  HALF_UNROLL
+  for (int u = 0; u < N; ++u) at[u] = first + u * step < end ? first + u * step : spare;
+  return at;
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_PROGRAM_H

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MPL-2.0
+// The host's description of a strided tensor in device memory, from which a kernel's `Access` is made.
+
+#ifndef HALF_GPU_VIEW_H
+#define HALF_GPU_VIEW_H
+
+#include "Context.h"
+#include "Program.h"
+
+#include <cstdint>
+
+namespace Half::internal::gpu {
+
+struct View {
+  char* base;
+  int elementBytes;
+  /// Copies a view of this element type. A pointer, so that only the types in use get copy kernels.
+  void (*copy)(Context&, View to, View from);
+  Layout layout;
+
+  char* address(Index offset) const { return base + offset * elementBytes; }
+  char* data() const { return address(layout.offset); }
+  const char* begin() const { return address(layout.lowest()); }
+  const char* end() const { return address(layout.highest() + 1); }
+
+  /// A dense view of new scratch memory with as many elements.
+  View scratchLike(Context& context) const {
+    const Index size = layout.size();
+    return {context.scratch<char>(size * elementBytes), elementBytes, copy, Layout::dense(size)};
+  }
+
+  /// Judged by the ends alone, so views that interleave count as overlapping.
+  bool overlaps(const View& other) const {
+    const auto number = [](const char* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+    return number(begin()) < number(other.end()) && number(other.begin()) < number(end());
+  }
+
+  bool sameElements(const View& other) const {
+    return data() == other.data() && elementBytes == other.elementBytes && layout.modes == other.layout.modes;
+  }
+
+  /// Whether every run of adjacent elements starts where a pack may.
+  template <class T>
+  bool runsAreAligned() const {
+    bool aligned = misalignment(reinterpret_cast<const T*>(data())) == 0;
+    for (const Mode& mode : layout.modes) aligned &= mode.stride == 1 || mode.stride % kPackSize == 0;
+    return aligned;
+  }
+
+  bool fitsKernels() const { return layout.modes.size() <= kMaxModes; }
+
+  Access access() const { return {data(), begin(), end(), layout.size(), Strides<>::of(layout)}; }
+};
+
+/// The views that a tree's leaves read, in the tree's order.
+struct Views {
+  View* first;
+  int count;
+
+  View* begin() const { return first; }
+  View* end() const { return first + count; }
+};
+
+template <class Tree>
+Program<Tree> programOf(const Tree& tree, const View* leaves) {
+  Program<Tree> program = {tree, {}};
+  for (int i = 0; i < Tree::kLeaves; ++i) program.leaves[i] = leaves[i].access();
+  return program;
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_VIEW_H

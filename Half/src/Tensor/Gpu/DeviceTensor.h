@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MPL-2.0
+// A tensor that owns its memory on the GPU.
+
+#ifndef HALF_TENSOR_GPU_DEVICE_TENSOR_H
+#define HALF_TENSOR_GPU_DEVICE_TENSOR_H
+
+#include "../../Gpu/Runtime.h"
+#include "../Axes.h"
+
+#include <limits>
+#include <new>
+#include <type_traits>
+
+namespace Half {
+
+/// Usable wherever a TensorMap is. It is move-only and starts uninitialised. Its memory is taken and returned in the
+/// order of the device's stream, which must outlive it.
+template <class T, int Rank, int Layout = Eigen::ColMajor>
+class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
+  static_assert(std::is_trivially_copyable_v<T>, "a DeviceTensor holds trivial scalars");
+
+ public:
+  using HostTensor = Eigen::Tensor<T, Rank, Layout>;
+  using Map = Eigen::TensorMap<HostTensor>;
+  using Dimensions = typename Map::Dimensions;
+
+  /// Throws `DeviceError` if the memory cannot be had, and std::invalid_argument for an impossible shape.
+  DeviceTensor(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions)
+      : Map(allocate(device, dimensions), dimensions), stream_(device.stream()) {}
+
+  template <class... Extents,
+            std::enable_if_t<sizeof...(Extents) == Rank && (std::is_integral_v<Extents> && ...), int> = 0>
+  explicit DeviceTensor(const Eigen::GpuDevice& device, Extents... extents)
+      : DeviceTensor(device, Eigen::array<Eigen::Index, Rank>{static_cast<Eigen::Index>(extents)...}) {}
+
+  /// A copy of a tensor on the host.
+  DeviceTensor(const Eigen::GpuDevice& device, const HostTensor& host)
+      : DeviceTensor(device, arrayOf(host.dimensions())) {
+    upload(host);
+  }
+
+  DeviceTensor(DeviceTensor&& other) noexcept : Map(other.take()), stream_(other.stream_) {}
+
+  DeviceTensor& operator=(DeviceTensor&& other) noexcept {
+    const Map taken = other.take();
+    internal::gpu::release(this->data(), stream_);
+    rebind(taken);
+    stream_ = other.stream_;
+    return *this;
+  }
+
+  ~DeviceTensor() { internal::gpu::release(this->data(), stream_); }
+
+  /// Eigen's binary operators name their right operand by its own type, and fetch it through this.
+  const DeviceTensor& derived() const { return *this; }
+
+  /// Queues a copy of `size()` elements from the host. Ordinary memory may be reused at once; page-locked memory only
+  /// when the stream has done the copy.
+  void upload(const T* host) { internal::gpu::copyBytes(this->data(), host, bytes(), stream_, "copying to the GPU"); }
+
+  /// The same for a Tensor or TensorMap, whose shape must be this one's.
+  template <class Host, class = typename Host::Dimensions>
+  void upload(const Host& host) {
+    checkShape("upload", host);
+    upload(host.data());
+  }
+
+  /// Copies `size()` elements to the host after all queued work, and waits for them.
+  void download(T* host) const {
+    internal::gpu::copyBytes(host, this->data(), bytes(), stream_, "copying from the GPU");
+    internal::gpu::synchronize(stream_);
+  }
+
+  template <class Host, class = typename std::remove_reference_t<Host>::Dimensions>
+  void download(Host&& host) const {
+    checkShape("download", host);
+    download(host.data());
+  }
+
+  HostTensor download() const {
+    HostTensor host(this->dimensions());
+    download(host.data());
+    return host;
+  }
+
+ private:
+  template <class List>
+  static Eigen::array<Eigen::Index, Rank> arrayOf([[maybe_unused]] const List& list) {
+    Eigen::array<Eigen::Index, Rank> array{};
+    if constexpr (Rank > 0) {
+      for (int axis = 0; axis < Rank; ++axis) array[axis] = list[axis];
+    }
+    return array;
+  }
+
+  static T* allocate(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions) {
+    const internal::Extents extents = internal::entriesOf(dimensions);
+    const internal::Operation operation = {"DeviceTensor", extents, false};
+    internal::Index size = sizeof(T);
+    for (const internal::Index extent : extents) {
+      if (extent < 0 || (extent > 0 && size > (std::numeric_limits<internal::Index>::max)() / extent)) {
+        operation.reject("no tensor has the shape " + operation.spell(extents));
+      }
+      size *= extent;
+    }
+    return static_cast<T*>(internal::gpu::Device::current().allocate(static_cast<std::size_t>(size), device.stream()));
+  }
+
+  template <class Host>
+  void checkShape(const char* name, const Host& host) const {
+    static_assert(internal::kIsRowMajor<Host> == internal::kIsRowMajor<Map>, "both tensors must have the same layout");
+    const internal::Extents ours = internal::entriesOf(this->dimensions()),
+                            theirs = internal::entriesOf(host.dimensions());
+    const internal::Operation operation = {name, ours, false};
+    if (ours != theirs)
+      operation.reject("the tensor is " + operation.spell(ours) + " on the GPU and " + operation.spell(theirs) +
+                       " on the host");
+  }
+
+  std::size_t bytes() const { return this->data() == nullptr ? 0 : static_cast<std::size_t>(this->size()) * sizeof(T); }
+
+  /// Assigning to a TensorMap would copy its elements, so it is made anew.
+  void rebind(const Map& map) noexcept { new (static_cast<Map*>(this)) Map(map); }
+
+  /// Leaves this tensor empty.
+  Map take() noexcept {
+    const Map map = *this;
+    rebind(Map(static_cast<T*>(nullptr), Dimensions()));
+    return map;
+  }
+
+  internal::gpu::Stream stream_;
+};
+
+}  // namespace Half
+
+namespace Eigen {
+
+template <class T, int Rank, int Layout>
+struct internal::traits<Half::DeviceTensor<T, Rank, Layout>> : internal::traits<TensorMap<Tensor<T, Rank, Layout>>> {};
+
+template <class T, int Rank, int Layout, class Device>
+struct TensorEvaluator<const Half::DeviceTensor<T, Rank, Layout>, Device>
+    : TensorEvaluator<const TensorMap<Tensor<T, Rank, Layout>>, Device> {
+  using TensorEvaluator<const TensorMap<Tensor<T, Rank, Layout>>, Device>::TensorEvaluator;
+};
+
+template <class T, int Rank, int Layout, class Device>
+struct TensorEvaluator<Half::DeviceTensor<T, Rank, Layout>, Device>
+    : TensorEvaluator<TensorMap<Tensor<T, Rank, Layout>>, Device> {
+  using TensorEvaluator<TensorMap<Tensor<T, Rank, Layout>>, Device>::TensorEvaluator;
+};
+
+}  // namespace Eigen
+
+#endif  // HALF_TENSOR_GPU_DEVICE_TENSOR_H

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MPL-2.0
+// Reductions, scans, traces and normalisations: picks the reducer, and arranges the operand as lines.
+
+#ifndef HALF_TENSOR_GPU_LINES_H
+#define HALF_TENSOR_GPU_LINES_H
+
+#include "../../Gpu/Normalise.h"
+#include "../../Gpu/Normalisers.h"
+#include "../../Gpu/Reducers.h"
+#include "../../Gpu/Scan.h"
+#include "Lower.h"
+
+namespace Half::internal::gpu {
+
+/// Our reducer for one of Eigen's, or void. A scan cannot afford to finish an exact sum at every element.
+template <class EigenReducer, class In, class Out, bool Scanning>
+constexpr auto chooseReducer() {
+  using Facts = ReducerOf<EigenReducer>;
+  constexpr bool kHalf = std::is_same_v<In, half>, kMean = Facts::kKind == ReducerKind::Mean;
+  constexpr bool kAll = std::is_same_v<EigenReducer, Eigen::internal::AndReducer>;
+  constexpr bool kAny = std::is_same_v<EigenReducer, Eigen::internal::OrReducer>;
+  if constexpr (!(kHalf || std::is_arithmetic_v<In>) || (kMean && Scanning)) {
+    return static_cast<void*>(nullptr);
+  } else if constexpr (kHalf && !Scanning && (kMean || Facts::kKind == ReducerKind::Sum)) {
+    return static_cast<ExactSumReducer<Out, kMean>*>(nullptr);
+  } else if constexpr (kAny || kMean || Facts::kKind == ReducerKind::Sum) {
+    return static_cast<WideReducer<In, Out, Plus, kMean>*>(nullptr);
+  } else if constexpr (kHalf && Facts::kKind == ReducerKind::Product) {
+    return static_cast<ProductReducer<Out>*>(nullptr);
+  } else if constexpr (kAll || Facts::kKind == ReducerKind::Product) {
+    return static_cast<WideReducer<In, Out, Times>*>(nullptr);
+  } else if constexpr (Facts::kKind == ReducerKind::Extremum) {
+    return static_cast<ExtremumReducer<In, Out, Facts::kExtreme, Facts::kNaNs>*>(nullptr);
+  } else if constexpr (Facts::kKind == ReducerKind::ArgExtremum) {
+    return static_cast<ArgExtremumReducer<In, Out, Facts::kExtreme>*>(nullptr);
+  } else {
+    return static_cast<void*>(nullptr);
+  }
+}
+
+template <class Xpr>
+auto eigenReducerOf(const Xpr& xpr) {
+  if constexpr (kIsKind<Xpr, Kind::Reduction>) {
+    return xpr.reducer();
+  } else if constexpr (kIsKind<Xpr, Kind::ArgReduction>) {
+    return xpr.reduce_op();
+  } else if constexpr (kIsKind<Xpr, Kind::Scan>) {
+    return xpr.accumulator();
+  } else {
+    return Eigen::internal::SumReducer<ScalarOf<Xpr>>();
+  }
+}
+
+/// For a node of the kind Reduction, ArgReduction, Scan or Trace.
+template <class Xpr>
+using ReducerFor = std::remove_pointer_t<
+    decltype(chooseReducer<decltype(eigenReducerOf(std::declval<const Xpr&>())),
+                           std::conditional_t<holdsHalves<ChildOf<Xpr>>(), half, ScalarOf<ChildOf<Xpr>>>, ScalarOf<Xpr>,
+                           kIsKind<Xpr, Kind::Scan>>())>;
+
+/// The operand of a reducer that takes `Input`, ready for a kernel that writes `destination`.
+template <class Input, class Xpr>
+auto programFor(Evaluation& evaluation, Lowered<Xpr>& operand, const Destination& destination) {
+  prepareLeaves(evaluation, operand.views(), destination.view());
+  if constexpr (std::is_same_v<Input, half>) {
+    return programOf(narrowed(operand.tree()), operand.leaves());
+  } else {
+    return programOf(operand.tree(), operand.leaves());
+  }
+}
+
+template <class T>
+void fill(Context& context, Destination& destination, const T& value) {
+  assign<false>(context, destination, Constant<T>{{}, value}, nullptr);
+}
+
+/// Moves the reduced axes together, behind the kept ones that come before them all.
+inline Lines gatherReduced(Context& context, Views leaves, const Extents& extents, const AxisList& reduced) {
+  int first = 0;
+  while (first < extents.size() && !(reduced.contains(first) && extents[first] > 1)) ++first;
+  const auto group = [&](int axis) { return axis < first ? 0 : reduced.contains(axis) ? 1 : 2; };
+  const AxisList order = axesSortedBy(extents.size(), group);
+  if (!std::is_sorted(order.begin(), order.end())) applyView(context, leaves, extents, reordering(extents, order));
+  Index sizes[] = {1, 1, 1};
+  for (const int axis : order) sizes[group(axis)] *= extents[axis];
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+/// Takes the diagonal of the traced axes as one more axis, after the kept ones.
+inline Lines gatherDiagonal(Context& context, Views leaves, const Extents& extents, const AxisList& traced) {
+  Layout view;
+  Mode diagonal = {traced.empty() ? 1 : extents[traced[0]], 0};
+  Index stride = 1;
+  for (int axis = 0; axis < extents.size(); stride *= extents[axis++]) {
+    if (traced.contains(axis)) {
+      diagonal.stride += stride;
+    } else {
+      view.append({extents[axis], stride});
+    }
+  }
+  const Lines lines = {view.size(), diagonal.extent, 1};
+  view.append(diagonal);
+  for (View& leaf : leaves) {
+    if (!leaf.layout.isDense()) materialise(context, leaf);
+    leaf.layout.modes = view.modes;
+  }
+  return lines;
+}
+
+template <class Xpr>
+void evaluateReduction(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
+  using Reducer = ReducerFor<Xpr>;
+  const Extents extents = evaluation.extents(xpr.expression());
+  if (productOf(extents) == 0) return fill(evaluation, destination, Reducer::finish(Reducer::identity(), 0));
+  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
+  const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
+  const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));
+  auto* const output = destination.denseData<ScalarOf<Xpr>>();
+  reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output);
+}
+
+template <class Xpr>
+void evaluateScan(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
+  using Reducer = ReducerFor<Xpr>;
+  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
+  auto* const output = destination.denseData<ScalarOf<Xpr>>();
+  scan<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination),
+                linesOf(xpr, evaluation.extents(xpr.expression())), xpr.exclusive(), output);
+}
+
+template <class Xpr>
+void evaluateNormalisation(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
+  using Scalar = ScalarOf<Xpr>;
+  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
+  auto* const output = destination.denseData<Scalar>();
+  const auto program = programFor<Scalar>(evaluation, operand, destination);
+  const Lines lines = linesOf(xpr, evaluation.extents(xpr.expression()));
+  if constexpr (Xpr::kKind == Normalisation::LayerNorm) {
+    normalise(evaluation, LayerNorm<Scalar>{xpr.epsilon()}, program, lines, output);
+  } else {
+    normalise(evaluation, Softmax<Scalar, Xpr::kKind == Normalisation::LogSoftmax>(), program, lines, output);
+  }
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_TENSOR_GPU_LINES_H

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MPL-2.0
+// Turns an Eigen expression into a tree for our kernels. Coefficient-wise nodes become functors; slices, shuffles and
+// broadcasts move down into the strides of the leaves; any other node is evaluated to scratch and becomes a leaf.
+//
+// Nothing here sees an empty tensor.
+
+#ifndef HALF_TENSOR_GPU_LOWER_H
+#define HALF_TENSOR_GPU_LOWER_H
+
+#include "../../Gpu/Assign.h"
+#include "../Shapes.h"
+#include "Functors.h"
+
+namespace Half::internal::gpu {
+
+struct Evaluation : Context {
+  const Eigen::GpuDevice& eigenDevice;
+
+  explicit Evaluation(const Eigen::GpuDevice& gpu) : Context(gpu.stream()), eigenDevice(gpu) {}
+
+  template <class Xpr>
+  Extents extents(const Xpr& xpr) const {
+    return extentsOf(xpr, eigenDevice);
+  }
+};
+
+/// Defined in Evaluate.h, once every operation is. `Shuffled` says that the destination may be transposed.
+template <bool Shuffled = false, class Xpr>
+void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& destination);
+
+template <class Xpr>
+using ChildrenOf = decltype(childrenOf(std::declval<const Xpr&>()));
+
+template <class Xpr, int I = 0>
+using ChildOf = Bare<std::tuple_element_t<I, ChildrenOf<Xpr>>>;
+
+/// Whether the values are halves, or halves cast to float and perhaps rearranged.
+template <class Xpr>
+constexpr bool holdsHalves() {
+  if constexpr (kIsKind<Xpr, Kind::Reshape, Kind::Shuffle, Kind::Cut>) {
+    return holdsHalves<ChildOf<Xpr>>();
+  } else {
+    return kIsHalfOrWidened<Xpr>;
+  }
+}
+
+/// Whether a node is a contraction that the matrix cores can do.
+template <class Xpr>
+constexpr bool isProduct() {
+  if constexpr (kIsKind<Xpr, Kind::Contraction>) {
+    return holdsHalves<ChildOf<Xpr, 0>>() && holdsHalves<ChildOf<Xpr, 1>>();
+  } else {
+    return false;
+  }
+}
+
+template <class Xpr, class Children = ChildrenOf<Xpr>>
+struct Contents;
+
+template <class Xpr, class... Children>
+struct Contents<Xpr, std::tuple<Children...>> {
+  static constexpr bool kLowered = kIsKind<Xpr, Kind::Map, Kind::Reshape, Kind::Shuffle, Kind::Cut>;
+  /// Whether a leaf may come out transposed.
+  static constexpr bool kShuffle =
+      kIsKind<Xpr, Kind::Shuffle> || (kLowered && (Contents<Bare<Children>>::kShuffle || ...));
+  /// Whether each element of some product gives exactly one element of this, so that the rest can be its epilogue.
+  static constexpr bool kProduct =
+      isProduct<Xpr>() || (kLowered && !kIsKind<Xpr, Kind::Cut> && (Contents<Bare<Children>>::kProduct || ...));
+
+  /// The child that leads to that product: the last, because earlier work should be done first.
+  static constexpr int productChild() {
+    int number = 0, found = -1;
+    ((found = Contents<Bare<Children>>::kProduct ? number : found, ++number), ...);
+    return found;
+  }
+};
+
+template <class Xpr>
+constexpr bool isConstant() {
+  if constexpr (kIsKind<Xpr, Kind::Nullary>) {
+    return kIsNode<Eigen::internal::scalar_constant_op, Bare<decltype(std::declval<const Xpr&>().functor())>>;
+  } else {
+    return false;
+  }
+}
+
+template <class Xpr>
+View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
+  const Index size = productOf(evaluation.extents(xpr));
+  const View view = denseView(evaluation.scratch<ScalarOf<Xpr>>(size), size);
+  evaluate(evaluation, xpr, view);
+  return view;
+}
+
+/// Returns the tree, and appends the views of its leaves at `next`. With `Fusing`, the product that `Contents` names is
+/// not evaluated but left for a kernel to supply.
+template <bool Fusing, class Xpr>
+auto lower(Evaluation& evaluation, const Xpr& xpr, View*& next);
+
+template <bool Fusing, class Xpr, std::size_t... I>
+auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, std::index_sequence<I...>) {
+  const auto children = childrenOf(xpr);
+  // Braces, because the leaves must be appended in order.
+  const std::tuple trees{
+      lower<(Fusing && Contents<Xpr>::productChild() == I)>(evaluation, std::get<I>(children), next)...};
+  return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<I>(trees)...);
+}
+
+template <bool Fusing, class Xpr>
+auto lower([[maybe_unused]] Evaluation& evaluation, [[maybe_unused]] const Xpr& xpr, [[maybe_unused]] View*& next) {
+  using Scalar = ScalarOf<Xpr>;
+  if constexpr (kIsKind<Xpr, Kind::Stored>) {
+    *next++ = denseView<Scalar>(xpr.data(), xpr.size());
+    return Load<Scalar>();
+  } else if constexpr (isConstant<Xpr>()) {
+    return Constant<Scalar>{{}, xpr.functor()()};
+  } else if constexpr (kIsKind<Xpr, Kind::Map>) {
+    return lowerMap<Fusing>(evaluation, xpr, next, std::make_index_sequence<std::tuple_size_v<ChildrenOf<Xpr>>>());
+  } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
+    return lower<Fusing>(evaluation, xpr.expression(), next);
+  } else if constexpr (kIsKind<Xpr, Kind::Shuffle, Kind::Cut>) {
+    View* const first = next;
+    const auto tree = lower<Fusing>(evaluation, xpr.expression(), next);
+    const Extents extents = evaluation.extents(xpr.expression());
+    applyView(evaluation, {first, tree.kLeaves}, extents, cutsOf(xpr, extents));
+    return tree;
+  } else if constexpr (Fusing) {
+    return Supplied<Scalar>();
+  } else {
+    *next++ = evaluateToScratch(evaluation, xpr);
+    return Load<Scalar>();
+  }
+}
+
+/// An expression's tree together with its leaves.
+template <class Xpr, bool Fusing = false>
+class Lowered {
+ public:
+  using Tree = decltype(lower<Fusing>(std::declval<Evaluation&>(), std::declval<const Xpr&>(), std::declval<View*&>()));
+
+  Lowered(Evaluation& evaluation, const Xpr& xpr) : next_(leaves_), tree_(lower<Fusing>(evaluation, xpr, next_)) {}
+  Lowered(const Lowered&) = delete;
+  Lowered& operator=(const Lowered&) = delete;
+
+  const Tree& tree() const { return tree_; }
+  View* leaves() { return leaves_; }
+  Views views() { return {leaves_, Tree::kLeaves}; }
+
+ private:
+  View leaves_[greater(Tree::kLeaves, 1)];
+  View* next_;
+  Tree tree_;
+};
+
+/// The halves of an expression for which `holdsHalves`: where they lie, or else in scratch.
+template <class Xpr>
+View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
+  if constexpr (kIsWidened<Xpr>) {
+    return halvesOf(evaluation, unwidened(xpr));
+  } else if constexpr (kIsKind<Xpr, Kind::Stored>) {
+    return denseView<half>(xpr.data(), xpr.size());
+  } else if constexpr (kIsKind<Xpr, Kind::Reshape, Kind::Shuffle>) {
+    View view = halvesOf(evaluation, xpr.expression());
+    if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
+      const Extents extents = evaluation.extents(xpr.expression());
+      applyView(evaluation, {&view, 1}, extents, cutsOf(xpr, extents));
+    }
+    return view;
+  } else if constexpr (kIsKind<Xpr, Kind::Cut>) {
+    // Cut first, so that only the part that is used is computed.
+    Lowered<Xpr> lowered(evaluation, xpr);
+    const auto& tree = narrowed(lowered.tree());
+    if constexpr (std::is_same_v<Bare<decltype(tree)>, Load<half>>) {
+      return lowered.leaves()[0];
+    } else {
+      const Index size = productOf(evaluation.extents(xpr));
+      Destination scratch(evaluation, denseView(evaluation.scratch<half>(size), size));
+      assign<false>(evaluation, scratch, tree, lowered.leaves());
+      return scratch.view();
+    }
+  } else {
+    return evaluateToScratch(evaluation, xpr);
+  }
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_TENSOR_GPU_LOWER_H
