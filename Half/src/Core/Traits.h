@@ -28,8 +28,8 @@ template <class T, class...>
 using First = T;
 
 /// The same for an argument that is a value, which then counts as more specific than a deduced one.
-template <bool Condition, int Value, class T = int>
-using ValueIf = std::enable_if_t<Condition, std::integral_constant<T, Value>>;
+#define HALF_VALUE_IF(Type, constant, ...) \
+  static_cast<Type>(std::enable_if_t<(__VA_ARGS__), std::integral_constant<Type, constant>>::value)
 
 /// The scalar of a matrix, array or tensor expression, which may still be an incomplete type.
 template <class Xpr>

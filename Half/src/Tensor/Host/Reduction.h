@@ -57,9 +57,9 @@ struct AxisReduction {
   }
 };
 
-template <class Op, class Facts, class Axes, class Input, class Device, bool IsTrace = false>
-class ReductionEvaluator : public KernelEvaluator<ReductionEvaluator<Op, Facts, Axes, Input, Device, IsTrace>, Op,
-                                                  Device, Unwidened<Input>> {
+template <class Op, class Facts, class Input, class Device, bool IsTrace = false>
+class ReductionEvaluator
+    : public KernelEvaluator<ReductionEvaluator<Op, Facts, Input, Device, IsTrace>, Op, Device, Unwidened<Input>> {
   using Base = typename ReductionEvaluator::KernelEvaluator;
 
  public:
@@ -74,22 +74,22 @@ class ReductionEvaluator : public KernelEvaluator<ReductionEvaluator<Op, Facts, 
   }
 
  private:
-  static const Axes& axesOf(const Op& op) {
+  static ShortList<Index> axesOf(const Op& op) {
     if constexpr (Facts::kKind == ReducerKind::ArgExtremum) {
-      return op.reduce_dims();
+      return listOf(op.reduce_dims());
     } else {
-      return op.dims();
+      return listOf(op.dims());
     }
   }
 
-  AxisReduction describe() const { return {shapeOf(this->template operand<0>()), listOf(axes_), IsTrace}; }
+  AxisReduction describe() const { return {shapeOf(this->template operand<0>()), axes_, IsTrace}; }
 
-  Axes axes_;
+  ShortList<Index> axes_;
 };
 
 template <class Axes, class Input, class Device>
 using TraceEvaluator = ReductionEvaluator<Eigen::TensorTraceOp<const Axes, const Input>, ReducerFacts<ReducerKind::Sum>,
-                                          Axes, Input, Device, true>;
+                                          Input, Device, true>;
 
 template <class Reducer, class Input>
 using IfHalfReduction = std::enable_if_t<kIsHalfReduction<Reducer, Input>>;
@@ -103,9 +103,9 @@ namespace Eigen {
   struct TensorEvaluator<const Node<Reducer, const Axes, const Input>,                                         \
                          Half::internal::First<Device, Half::internal::host::IfHalfReduction<Reducer, Input>>> \
       : Half::internal::host::ReductionEvaluator<Node<Reducer, const Axes, const Input>,                       \
-                                                 Half::internal::ReducerOf<Reducer>, Axes, Input, Device> {    \
+                                                 Half::internal::ReducerOf<Reducer>, Input, Device> {          \
     using Half::internal::host::ReductionEvaluator<Node<Reducer, const Axes, const Input>,                     \
-                                                   Half::internal::ReducerOf<Reducer>, Axes, Input,            \
+                                                   Half::internal::ReducerOf<Reducer>, Input,                  \
                                                    Device>::ReductionEvaluator;                                \
   };
 

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MPL-2.0
+// Members that hide those of Eigen which have no hook and would overflow or round several times in half.
+
+#ifndef HALF_CORE_MEMBERS_H
+#define HALF_CORE_MEMBERS_H
+
+#include <Eigen/Core>
+#include <cmath>
+
+#include "Reductions/Partial.h"
+#include "Reductions/Whole.h"
+#include "Solvers/Householder.h"
+
+namespace Half::internal::dense {
+
+template <class Wrapper>
+class Wrapped;
+
+// A layer between an expression and Eigen's base for it must pass construction and assignment through.
+#define HALF_PASS_THROUGH(Layer, Below)                 \
+ public:                                                \
+  using Below::operator=;                               \
+  HALF_FUNC Derived& operator=(const Layer& other) {    \
+    Below::operator=(static_cast<const Below&>(other)); \
+    return this->derived();                             \
+  }                                                     \
+                                                        \
+ protected:                                             \
+  Layer() = default;                                    \
+  Layer(const Layer&) = default;                        \
+  ~Layer() = default;                                   \
+  HALF_FUNC explicit Layer(const Root& root) : Below(root) {}
+
+/// For half expressions, and for those cast to float. `Root` is Eigen's class.
+template <class Derived, class Root>
+class SummingMembers : public Root {
+  template <class Xpr, int Direction>
+  using Lines = std::conditional_t<kIsHalf<Derived>, Vectorwise<Xpr, Direction>, WidenedVectorwise<Xpr, Direction>>;
+
+  HALF_PASS_THROUGH(SummingMembers, Root)
+
+ public:
+  HALF_FUNC ScalarOf<Derived> sum() const {
+    if constexpr (kIsDotTerms<Derived>) {
+      return half(wideDot(this->derived().lhs(), this->derived().rhs()));
+    } else {
+      return reduce<cpu::SumReducer>(this->derived());
+    }
+  }
+
+  HALF_FUNC ScalarOf<Derived> mean() const { return reduce<cpu::MeanReducer>(this->derived()); }
+
+  HALF_FUNC auto colwise() { return Lines<Derived, Eigen::Vertical>(this->derived()); }
+  HALF_FUNC auto rowwise() { return Lines<Derived, Eigen::Horizontal>(this->derived()); }
+  HALF_FUNC auto colwise() const { return Lines<const Derived, Eigen::Vertical>(this->derived()); }
+  HALF_FUNC auto rowwise() const { return Lines<const Derived, Eigen::Horizontal>(this->derived()); }
+};
+
+template <class Derived, class Root>
+class ArrayMembers : public SummingMembers<Derived, Root> {
+  using Summing = SummingMembers<Derived, Root>;
+  HALF_PASS_THROUGH(ArrayMembers, Summing)
+
+ public:
+  HALF_FUNC ArrayMembers& array() { return *this; }
+  HALF_FUNC const ArrayMembers& array() const { return *this; }
+  HALF_FUNC auto matrix() { return Wrapped<Eigen::MatrixWrapper<Derived>>(Root::matrix()); }
+  HALF_FUNC auto matrix() const { return Wrapped<Eigen::MatrixWrapper<const Derived>>(Root::matrix()); }
+};
+
+template <class Derived, class Root>
+class MatrixMembers : public SummingMembers<Derived, Root> {
+  using Summing = SummingMembers<Derived, Root>;
+  using Plain = typename Root::PlainObject;
+  /// Eigen inverts these by cofactors, which are products of up to four coefficients.
+  static constexpr bool kHasCofactors = kIsFixedUpTo<Root::RowsAtCompileTime, 4>;
+  HALF_PASS_THROUGH(MatrixMembers, Summing)
+
+ public:
+  HALF_FUNC Derived& matrix() { return this->derived(); }
+  HALF_FUNC const Derived& matrix() const { return this->derived(); }
+  HALF_FUNC auto array() { return Wrapped<Eigen::ArrayWrapper<Derived>>(Root::array()); }
+  HALF_FUNC auto array() const { return Wrapped<Eigen::ArrayWrapper<const Derived>>(Root::array()); }
+
+  HALF_FUNC half squaredNorm() const { return reduce<cpu::SquaredNormReducer>(this->derived()); }
+  HALF_FUNC half norm() const { return reduce<cpu::NormReducer>(this->derived()); }
+  HALF_FUNC half stableNorm() const { return norm(); }
+  HALF_FUNC half blueNorm() const { return norm(); }
+  HALF_FUNC half hypotNorm() const { return norm(); }
+
+  template <int P>
+  HALF_FUNC half lpNorm() const {
+    if constexpr (P == 1 || P == Eigen::Infinity) {
+      return Root::template lpNorm<P>();
+    } else if constexpr (P == 2) {
+      return norm();
+    } else {
+      return powerNorm(this->derived(), P);
+    }
+  }
+
+  HALF_FUNC void normalize() {
+    const auto divisor = DivisorReducer::finish<float>(accumulate<cpu::NormReducer>(this->derived()), 0);
+    this->derived() = (this->template cast<float>() / divisor).template cast<half>();
+  }
+
+  HALF_FUNC Plain normalized() const {
+    Plain result = this->derived();
+    result.normalize();
+    return result;
+  }
+
+  HALF_FUNC void stableNormalize() { normalize(); }
+  HALF_FUNC Plain stableNormalized() const { return normalized(); }
+
+  template <class Other>
+  bool isOrthogonal(const Eigen::MatrixBase<Other>& other,
+                    const half& precision = Eigen::NumTraits<half>::dummy_precision()) const {
+    const auto& a = this->eval();
+    const auto& b = other.eval();
+    return std::fabs(wideDot(a, b)) <= precision * std::sqrt(wideSquaredNorm(a) * wideSquaredNorm(b));
+  }
+
+  HALF_FUNC half determinant() const {
+    if constexpr (kHasCofactors) {
+      return half(this->template cast<double>().eval().determinant());
+    } else {
+      return Root::determinant();
+    }
+  }
+
+  HALF_FUNC auto inverse() const {
+    if constexpr (kHasCofactors) {
+      return Plain(this->template cast<double>().eval().inverse().template cast<half>());
+    } else {
+      return Root::inverse();
+    }
+  }
+
+  template <class Result>
+  void computeInverseAndDetWithCheck(Result& result, half& det, bool& invertible,
+                                     const half& threshold = half(0)) const {
+    typename Eigen::internal::plain_matrix_type<decltype(this->template cast<double>().eval())>::type wide;
+    double wideDet = 0;
+    this->template cast<double>().eval().computeInverseAndDetWithCheck(wide, wideDet, invertible, threshold);
+    det = half(wideDet);
+    if (invertible) result = wide.template cast<half>();
+  }
+
+  template <class Result>
+  void computeInverseWithCheck(Result& result, bool& invertible, const half& threshold = half(0)) const {
+    half det;
+    computeInverseAndDetWithCheck(result, det, invertible, threshold);
+  }
+
+  template <class Essential>
+  HALF_FUNC void makeHouseholder(Essential& essential, half& tau, half& beta) const {
+    makeReflection(this->derived(), essential, tau, beta);
+  }
+
+  HALF_FUNC void makeHouseholderInPlace(half& tau, half& beta) {
+    auto essential = this->tail(this->size() - 1);
+    makeHouseholder(essential, tau, beta);
+  }
+
+  template <class Essential>
+  HALF_FUNC void applyHouseholderOnTheLeft(const Essential& essential, const half& tau, half* /*workspace*/) {
+    reflectColumns(this->derived(), essential, tau);
+  }
+
+  template <class Essential>
+  HALF_FUNC void applyHouseholderOnTheRight(const Essential& essential, const half& tau, half* /*workspace*/) {
+    reflectColumns(this->transpose(), essential, tau);
+  }
+};
+
+#undef HALF_PASS_THROUGH
+
+template <class Derived, class Root, class Kind = typename Eigen::internal::traits<Derived>::XprKind>
+using Members = std::conditional_t<std::is_same_v<Kind, Eigen::MatrixXpr>, MatrixMembers<Derived, Root>,
+                                   ArrayMembers<Derived, Root>>;
+
+/// What array() and matrix() return. Eigen's wrappers name their base directly, so ours goes on top of them.
+template <class Wrapper>
+class Wrapped : public Members<Wrapper, Wrapper> {
+  using Below = Members<Wrapper, Wrapper>;
+
+ public:
+  HALF_FUNC explicit Wrapped(const Wrapper& wrapper) : Below(wrapper) {}
+  using Below::operator=;
+};
+
+template <class Derived, class Root>
+struct BaseOf {
+  using type = std::conditional_t<kIsHalf<Derived>, Members<Derived, Root>, SummingMembers<Derived, Root>>;
+};
+
+template <class Derived>
+using IfHasMembers = std::enable_if_t<kIsHalfOrWidened<Derived>>;
+
+}  // namespace Half::internal::dense
+
+namespace Eigen::internal {
+
+template <class Wrapper>
+struct traits<Half::internal::dense::Wrapped<Wrapper>> : traits<Wrapper> {};
+
+template <class Wrapper>
+struct evaluator<Half::internal::dense::Wrapped<Wrapper>> : evaluator<Wrapper> {
+  HALF_FUNC explicit evaluator(const Wrapper& wrapper) : evaluator<Wrapper>(wrapper) {}
+};
+
+// Puts our members under every expression. Each shape of template must be named, to be more specific than Eigen is.
+#define HALF_BASE_OF_KIND(Kind, Root, parameters, ...)                                                              \
+  template <HALF_UNPACK parameters>                                                                                 \
+  struct dense_xpr_base<__VA_ARGS__, Half::internal::First<Kind, Half::internal::dense::IfHasMembers<__VA_ARGS__>>> \
+      : Half::internal::dense::BaseOf<__VA_ARGS__, Root<__VA_ARGS__>> {};
+#define HALF_BASE_OF(parameters, ...)                               \
+  HALF_BASE_OF_KIND(MatrixXpr, MatrixBase, parameters, __VA_ARGS__) \
+  HALF_BASE_OF_KIND(ArrayXpr, ArrayBase, parameters, __VA_ARGS__)
+
+HALF_BASE_OF((template <class...> class Node, class... Parts), Node<Parts...>)
+HALF_BASE_OF((class T, int R, int C, int O, int MaxR, int MaxC), Matrix<T, R, C, O, MaxR, MaxC>)
+HALF_BASE_OF((class T, int R, int C, int O, int MaxR, int MaxC), Array<T, R, C, O, MaxR, MaxC>)
+HALF_BASE_OF((class X, int Options, class Stride), Map<X, Options, Stride>)
+HALF_BASE_OF((class X, int Options, class Stride), Ref<X, Options, Stride>)
+HALF_BASE_OF((class X, int R, int C, bool Inner), Block<X, R, C, Inner>)
+HALF_BASE_OF((class X, int R, int C, int Order), Reshaped<X, R, C, Order>)
+HALF_BASE_OF((class X, int R, int C), Replicate<X, R, C>)
+HALF_BASE_OF((class X, int Direction), Reverse<X, Direction>)
+HALF_BASE_OF((class X, int Which), Diagonal<X, Which>)
+HALF_BASE_OF((class X, class Y, int Option), Product<X, Y, Option>)
+HALF_BASE_OF((class X, class Op, int Direction), PartialReduxExpr<X, Op, Direction>)
+
+#undef HALF_BASE_OF
+#undef HALF_BASE_OF_KIND
+
+}  // namespace Eigen::internal
+
+#endif  // HALF_CORE_MEMBERS_H

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MPL-2.0
+// Products assigned to a triangular view, and rank updates of a self-adjoint one.
+
+#ifndef HALF_CORE_PRODUCTS_INTO_TRIANGLE_H
+#define HALF_CORE_PRODUCTS_INTO_TRIANGLE_H
+
+#include <Eigen/Core>
+
+#include "Multiply.h"
+
+namespace Half::internal::dense {
+
+template <int Mode>
+struct TriangleAssignment {
+  template <class Matrix, class Product>
+  static void run(Matrix& matrix, const Product& product, half factor, bool accumulate) {
+    multiplyIntoTriangle(matrix, Mode, product.lhs(), product.rhs(), {factor, accumulate});
+  }
+};
+
+template <int Mode>
+struct RankUpdate {
+  template <class Matrix, class Other>
+  static void run(Matrix& matrix, const Other& other, half factor) {
+    const Operand<Other> operand(other);
+    // Eigen takes a vector as a column, whichever way it lies.
+    const auto u =
+        Other::IsVectorAtCompileTime && other.rows() != matrix.rows() ? operand.view().transposed() : operand.view();
+    cpu::multiplyIntoTriangle(u, u.transposed(), viewOf(matrix), triangleOf(Mode), workers(),
+                              {factor * operand.factor * operand.factor, true});
+  }
+};
+
+}  // namespace Half::internal::dense
+
+namespace Eigen {
+
+#define HALF_SPECIALISE(IsVector)                                                                                     \
+  template <class Matrix, class Lhs, class Rhs, int Mode>                                                             \
+  struct general_product_to_triangular_selector<                                                                      \
+      Matrix, Product<Lhs, Rhs, HALF_VALUE_IF(int, DefaultProduct, Half::internal::kIsHalf<Matrix>)>, Mode, IsVector> \
+      : Half::internal::dense::TriangleAssignment<Mode> {};                                                           \
+  template <class Matrix, class Other>                                                                                \
+  struct selfadjoint_product_selector<Matrix, Other, HALF_VALUE_IF(int, Lower, Half::internal::kIsHalf<Matrix>),      \
+                                      IsVector> : Half::internal::dense::RankUpdate<Lower> {};                        \
+  template <class Matrix, class Other>                                                                                \
+  struct selfadjoint_product_selector<Matrix, Other, HALF_VALUE_IF(int, Upper, Half::internal::kIsHalf<Matrix>),      \
+                                      IsVector> : Half::internal::dense::RankUpdate<Upper> {};
+HALF_SPECIALISE(true)
+HALF_SPECIALISE(false)
+#undef HALF_SPECIALISE
+
+}  // namespace Eigen
+
+#endif  // HALF_CORE_PRODUCTS_INTO_TRIANGLE_H

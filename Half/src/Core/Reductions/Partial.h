@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MPL-2.0
+// Reductions of each column or row.
+
+#ifndef HALF_CORE_REDUCTIONS_PARTIAL_H
+#define HALF_CORE_REDUCTIONS_PARTIAL_H
+
+#include <Eigen/Core>
+
+#include "Whole.h"
+
+namespace Half::internal::dense {
+
+/// The functor of a PartialReduxExpr that Eigen has none for.
+template <class Reducer, class Out>
+struct LineReduction {
+  using result_type = Out;
+};
+
+/// Eigen builds an evaluator for a single coefficient as well as for a whole assignment, so this one computes a single
+/// result until it is asked for the next one too, and from then on many at a time.
+template <class Partial, class Reducer, int Direction>
+class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
+  using Input = Unwidened<Bare<decltype(std::declval<Partial>().nestedExpression())>>;
+  static constexpr bool kVertical = Direction == Eigen::Vertical;
+  static constexpr bool kAlongLines = kVertical != bool{Input::IsRowMajor};
+  static constexpr int kTerms = kVertical ? int{Input::MaxRowsAtCompileTime} : int{Input::MaxColsAtCompileTime};
+  static constexpr bool kOneByOne = kUsesLoops<Input> || (kAlongLines && kIsFixedUpTo<kTerms, 8>);
+
+ public:
+  using XprType = Partial;
+  using Scalar = ScalarOf<Partial>;
+  using CoeffReturnType = Scalar;
+  enum {
+    CoeffReadCost = Eigen::HugeCost,
+    Flags = (Eigen::internal::traits<Partial>::Flags & Eigen::RowMajorBit) | Eigen::LinearAccessBit,
+    Alignment = 0
+  };
+
+  HALF_FUNC explicit PartialEvaluator(const Partial& xpr)
+      : input_(unwidened(xpr.nestedExpression())), evaluator_(input_) {}
+
+  HALF_FUNC Scalar coeff(Index row, Index column) const { return coeff(kVertical ? column : row); }
+
+  HALF_FUNC Scalar coeff(Index index) const {
+    if constexpr (kOneByOne) {
+      const Index terms = kVertical ? input_.rows() : input_.cols();
+      auto state = Reducer::start();
+      for (Index i = 0; i < terms; ++i)
+        Reducer::add(state, kVertical ? evaluator_.coeff(i, index) : evaluator_.coeff(index, i), i);
+      return Reducer::template finish<Scalar>(state, terms);
+    } else {
+      if (index < first_ || index >= end_) computeFrom(index);
+      return results_[index - first_];
+    }
+  }
+
+ private:
+  void computeFrom(Index index) const {
+    const Index outputs = kVertical ? input_.cols() : input_.rows();
+    end_ = index == end_ ? cpu::lesser(outputs, index - index % cpu::kMaxLanes + cpu::kMaxLanes) : index + 1;
+    first_ = index;
+
+    const Reader<Input> reader(input_, evaluator_);
+    const bool alongLines = kVertical != Reader<Input>::kRowMajor;
+    cpu::ReductionShape shape;
+    shape.append(alongLines ? reader.length : end_ - first_, 1, alongLines);
+    shape.append(alongLines ? end_ - first_ : reader.lines, reader.stride, !alongLines);
+    const Index start = first_ * (alongLines ? reader.stride : 1);
+    const auto fill = [&](Index offset, Index count, half* out) { reader(start + offset, count, out); };
+    const half* data = reader.source().data;
+    cpu::reduce<Reducer>({data != nullptr ? data + start : nullptr, fill}, shape, results_);
+  }
+
+  const typename Eigen::internal::ref_selector<Input>::type input_;
+  const Evaluator<Input> evaluator_;
+  mutable Index first_ = -1, end_ = -1;
+  mutable Scalar results_[kIsFixedUpTo<Input::MaxSizeAtCompileTime, 32> || !kHasKernels ? 1 : cpu::kMaxLanes];
+};
+
+/// What colwise() and rowwise() return for a half expression cast to float.
+template <class Xpr, int Direction>
+class WidenedVectorwise : public Eigen::VectorwiseOp<Xpr, Direction> {
+ protected:
+  template <class Reducer, class Out = ScalarOf<Xpr>>
+  HALF_FUNC auto reduced() const {
+    return Eigen::PartialReduxExpr<Xpr, LineReduction<Reducer, Out>, Direction>(this->_expression());
+  }
+
+ public:
+  HALF_FUNC explicit WidenedVectorwise(Xpr& xpr) : Eigen::VectorwiseOp<Xpr, Direction>(xpr) {}
+  using Eigen::VectorwiseOp<Xpr, Direction>::operator=;
+
+  HALF_FUNC auto sum() const { return reduced<cpu::SumReducer>(); }
+  HALF_FUNC auto mean() const { return reduced<cpu::MeanReducer>(); }
+};
+
+/// A norm to divide by, which leaves a zero vector as it is.
+struct DivisorReducer : cpu::NormReducer {
+  HALF_FUNC static double conclude(double total, double /*count*/) { return total == 0 ? 1 : std::sqrt(total); }
+
+  template <class Out>
+  HALF_FUNC static Out finish(const State& state, Index /*count*/) {
+    return static_cast<Out>(conclude(state.total, 0));
+  }
+};
+
+/// What they return for a half expression. These hide the members that Eigen composes from several rounded steps.
+template <class Xpr, int Direction>
+class Vectorwise : public WidenedVectorwise<Xpr, Direction> {
+ public:
+  HALF_FUNC explicit Vectorwise(Xpr& xpr) : WidenedVectorwise<Xpr, Direction>(xpr) {}
+  using WidenedVectorwise<Xpr, Direction>::operator=;
+
+  HALF_FUNC auto squaredNorm() const { return this->template reduced<cpu::SquaredNormReducer>(); }
+  HALF_FUNC auto norm() const { return this->template reduced<cpu::NormReducer>(); }
+
+  HALF_FUNC auto normalized() const {
+    const auto divisors = this->template reduced<DivisorReducer, float>();
+    const auto wide = this->_expression().template cast<float>();
+    return wide.cwiseQuotient(this->extendedToOpposite(divisors)).template cast<half>();
+  }
+
+  HALF_FUNC void normalize() { this->m_matrix = normalized(); }
+};
+
+}  // namespace Half::internal::dense
+
+namespace Eigen::internal {
+
+template <class Xpr, class Reducer, class Out, int Direction>
+struct evaluator<PartialReduxExpr<Xpr, Half::internal::dense::LineReduction<Reducer, Out>, Direction>>
+    : Half::internal::dense::PartialEvaluator<
+          PartialReduxExpr<Xpr, Half::internal::dense::LineReduction<Reducer, Out>, Direction>, Reducer, Direction> {
+  using evaluator::PartialEvaluator::PartialEvaluator;
+};
+
+#define HALF_PARTIAL_REDUCTION(Member, ...)                                                                       \
+  template <class Xpr, int Direction>                                                                             \
+  struct evaluator<PartialReduxExpr<Xpr, Member<Half::half, Half::half>, Direction>>                              \
+      : Half::internal::dense::PartialEvaluator<PartialReduxExpr<Xpr, Member<Half::half, Half::half>, Direction>, \
+                                                Half::internal::cpu::__VA_ARGS__, Direction> {                    \
+    using evaluator::PartialEvaluator::PartialEvaluator;                                                          \
+  };
+HALF_PARTIAL_REDUCTION(member_sum, SumReducer)
+HALF_PARTIAL_REDUCTION(member_prod, ProductReducer)
+HALF_PARTIAL_REDUCTION(member_stableNorm, NormReducer)
+HALF_PARTIAL_REDUCTION(member_blueNorm, NormReducer)
+HALF_PARTIAL_REDUCTION(member_hypotNorm, NormReducer)
+HALF_PARTIAL_REDUCTION(member_minCoeff, ExtremumReducer<Half::internal::Extreme::Min, Half::internal::NaNs::Propagate>)
+HALF_PARTIAL_REDUCTION(member_maxCoeff, ExtremumReducer<Half::internal::Extreme::Max, Half::internal::NaNs::Propagate>)
+#undef HALF_PARTIAL_REDUCTION
+
+}  // namespace Eigen::internal
+
+#endif  // HALF_CORE_REDUCTIONS_PARTIAL_H

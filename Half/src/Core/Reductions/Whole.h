@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MPL-2.0
+// Reductions of a whole matrix or array to one value.
+
+#ifndef HALF_CORE_REDUCTIONS_WHOLE_H
+#define HALF_CORE_REDUCTIONS_WHOLE_H
+
+#include <Eigen/Core>
+#include <cmath>
+
+#include "../../Cpu/Reduce.h"
+#include "../../Cpu/Reduce/Extrema.h"
+#include "../../Cpu/Reduce/Products.h"
+#include "../../Cpu/Reduce/Sums.h"
+#include "Reader.h"
+
+namespace Half::internal::dense {
+
+template <class Reducer, class Xpr>
+HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr, const Evaluator<Xpr>& evaluator) {
+  auto state = Reducer::start();
+  if constexpr (kUsesLoops<Xpr>) {
+    for (Index j = 0; j < xpr.cols(); ++j) {
+      for (Index i = 0; i < xpr.rows(); ++i) Reducer::add(state, evaluator.coeff(i, j), 0);
+    }
+  } else {
+    const Reader<Xpr> reader(xpr, evaluator);
+    const bool joined = reader.stride == reader.length;
+    for (Index line = 0; line < (joined ? 1 : reader.lines); ++line) {
+      cpu::reduceRun<Reducer>(state, reader.source(), line * reader.stride, joined ? xpr.size() : reader.length, 0);
+    }
+  }
+  return state;
+}
+
+template <class Reducer, class Xpr>
+HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr) {
+  return accumulate<Reducer>(xpr, Evaluator<Xpr>(xpr));
+}
+
+/// Reduces a half expression to a half, or one cast to float to a float.
+template <class Reducer, class Xpr>
+HALF_FUNC ScalarOf<Xpr> reduce(const Xpr& xpr) {
+  return Reducer::template finish<ScalarOf<Xpr>>(accumulate<Reducer>(unwidened(xpr)), xpr.size());
+}
+
+template <class Xpr>
+HALF_FUNC double wideSquaredNorm(const Xpr& xpr) {
+  return accumulate<cpu::SquaredNormReducer>(xpr).total;
+}
+
+/// The index-th coefficient of a row or column, also one that is a vector only at run time.
+template <class Xpr>
+HALF_FUNC half vectorAt(const Xpr& xpr, const Evaluator<Xpr>& evaluator, Index index) {
+  return xpr.cols() == 1 ? evaluator.coeff(index, 0) : evaluator.coeff(0, index);
+}
+
+template <class A, class B>
+HALF_FUNC double wideDot(const A& a, const B& b) {
+  eigen_assert(a.size() == b.size() && "dot needs vectors of one size");
+  const Evaluator<A> left(a);
+  const Evaluator<B> right(b);
+  cpu::ProductSum sum{};
+  if constexpr (kUsesLoops<A> || kUsesLoops<B>) {
+    for (Index i = 0; i < a.size(); ++i) sum.add(vectorAt(a, left, i), vectorAt(b, right, i));
+  } else {
+    const Reader<A> readA(a, left);
+    const Reader<B> readB(b, right);
+    alignas(64) half chunkA[cpu::kChunk], chunkB[cpu::kChunk];
+    for (Index first = 0; first < a.size(); first += cpu::kChunk) {
+      const Index count = cpu::lesser(cpu::kChunk, a.size() - first);
+      sum.addRun(readA.source().read(first, count, chunkA), readB.source().read(first, count, chunkB), count);
+    }
+  }
+  return sum.total;
+}
+
+/// The p-norm for any p, scaled by the largest magnitude so that no power leaves double's range.
+template <class Xpr>
+HALF_FUNC half powerNorm(const Xpr& xpr, double p) {
+  const auto& values = xpr.eval();
+  const half largest = reduce<cpu::ExtremumReducer<Extreme::Max, NaNs::Propagate>>(values.cwiseAbs());
+  if (xpr.size() == 0 || largest.bits() == 0) return half::fromBits(0);
+  if (largest.bits() >= 0x7C00) return largest;
+  const double scale = largest;
+  double sum = 0;
+  for (Index i = 0; i < values.size(); ++i)
+    sum += std::pow(std::fabs(static_cast<double>(values.data()[i])) / scale, p);
+  return half(scale * std::pow(sum, 1 / p));
+}
+
+/// The reducer that stands in for one of Eigen's functors.
+template <class Functor>
+struct ReducerFor;
+template <class T>
+struct ReducerFor<Eigen::internal::scalar_sum_op<T, T>> {
+  using Type = cpu::SumReducer;
+};
+template <>
+struct ReducerFor<Eigen::internal::scalar_product_op<half, half>> {
+  using Type = cpu::ProductReducer;
+};
+template <int Option>
+struct ReducerFor<Eigen::internal::scalar_min_op<half, half, Option>> {
+  using Type = cpu::ExtremumReducer<Extreme::Min, Option == Eigen::PropagateNumbers ? NaNs::Ignore : NaNs::Propagate>;
+};
+template <int Option>
+struct ReducerFor<Eigen::internal::scalar_max_op<half, half, Option>> {
+  using Type = cpu::ExtremumReducer<Extreme::Max, Option == Eigen::PropagateNumbers ? NaNs::Ignore : NaNs::Propagate>;
+};
+
+/// Sends DenseBase::redux(), and with it sum(), prod(), trace(), minCoeff() and maxCoeff(), down a traversal of ours.
+inline constexpr int kWideTraversal = -16;
+
+template <class ReduxEvaluator>
+struct WideRedux {
+  using PacketType = typename Eigen::internal::packet_traits<typename ReduxEvaluator::Scalar>::type;
+  enum { Traversal = kWideTraversal, Unrolling = Eigen::NoUnrolling };
+};
+
+/// Eigen 3.4 forms a dot product as the sum of this expression, and uses it for nothing else.
+template <class Xpr>
+inline constexpr bool kIsDotTerms = false;
+template <class A, class B>
+inline constexpr bool kIsDotTerms<Eigen::CwiseBinaryOp<Eigen::internal::scalar_conj_product_op<half, half>, A, B>> =
+    true;
+
+}  // namespace Half::internal::dense
+
+namespace Eigen::internal {
+
+template <class Evaluator>
+struct redux_traits<scalar_sum_op<Half::half, Half::half>, Evaluator> : Half::internal::dense::WideRedux<Evaluator> {};
+template <class Evaluator>
+struct redux_traits<scalar_product_op<Half::half, Half::half>, Evaluator>
+    : Half::internal::dense::WideRedux<Evaluator> {};
+template <int Option, class Evaluator>
+struct redux_traits<scalar_min_op<Half::half, Half::half, Option>, Evaluator>
+    : Half::internal::dense::WideRedux<Evaluator> {};
+template <int Option, class Evaluator>
+struct redux_traits<scalar_max_op<Half::half, Half::half, Option>, Evaluator>
+    : Half::internal::dense::WideRedux<Evaluator> {};
+template <class Xpr>
+struct redux_traits<scalar_sum_op<float, float>, redux_evaluator<CwiseUnaryOp<Half::internal::WidenOp, Xpr>>>
+    : Half::internal::dense::WideRedux<redux_evaluator<CwiseUnaryOp<Half::internal::WidenOp, Xpr>>> {};
+
+template <class Functor, class Evaluator>
+struct redux_impl<Functor, Evaluator, Half::internal::dense::kWideTraversal, NoUnrolling> {
+  template <class Xpr>
+  HALF_FUNC static typename Xpr::Scalar run([[maybe_unused]] const Evaluator& evaluator, const Functor&,
+                                            const Xpr& xpr) {
+    namespace dense = Half::internal::dense;
+    using Reducer = typename dense::ReducerFor<Functor>::Type;
+    if constexpr (dense::kIsDotTerms<Xpr>) {
+      return Half::half(dense::wideDot(xpr.lhs(), xpr.rhs()));
+    } else if constexpr (Half::internal::kIsWidened<Xpr>) {
+      return dense::reduce<Reducer>(xpr);
+    } else {
+      return Reducer::template finish<Half::half>(dense::accumulate<Reducer>(xpr, evaluator), xpr.size());
+    }
+  }
+};
+
+#if defined(HALF_EIGEN_5)
+template <class Xpr>
+struct squared_norm_impl<Xpr, Half::half> {
+  HALF_FUNC static Half::half run(const Xpr& xpr) { return Half::half(Half::internal::dense::wideSquaredNorm(xpr)); }
+};
+
+template <class A, class B>
+struct default_inner_product_impl<A, B,
+                                  HALF_VALUE_IF(bool, true, Half::internal::kIsHalf<A>&& Half::internal::kIsHalf<B>)> {
+  HALF_FUNC static Half::half run(const MatrixBase<A>& a, const MatrixBase<B>& b) {
+    inner_product_assert<A, B>::run(a.derived(), b.derived());
+    return Half::half(Half::internal::dense::wideDot(a.derived(), b.derived()));
+  }
+};
+#endif
+
+}  // namespace Eigen::internal
+
+#endif  // HALF_CORE_REDUCTIONS_WHOLE_H
