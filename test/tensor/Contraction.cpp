@@ -189,7 +189,7 @@ TEST_CASE("mismatched shapes throw before anything is written") {
   CHECK_THROWS_WITH_AS(c = a.contract(b, Eigen::array<Pair, 1>{Pair(2, 0)}),
                        "contract: axis 2 is not one of a tensor of rank 2", invalid_argument);
   CHECK_THROWS_WITH_AS(c.device(device) = b.contract(b, Eigen::array<Pair, 1>{Pair(0, 0)}),
-                       "cannot assign a tensor of shape [5, 5] to one of [2, 2]", invalid_argument);
+                       "assignment: cannot assign a tensor of shape [5, 5] to one of [2, 2]", invalid_argument);
   CHECK_THROWS_WITH_AS(c = -(a + b), "coefficient-wise operands differ: [2, 3] and [4, 5]", invalid_argument);
   CHECK_THROWS_WITH_AS(c.device(threads(2)) = a.reshape(Eigen::array<Index, 2>{2, 2}),
                        "reshape: cannot turn [2, 3] into [2, 2]", invalid_argument);

@@ -8,6 +8,7 @@
 
 #include "../Shape/Contraction.h"
 #include "Buffer.h"
+#include "Product/Batched.h"
 #include "Product/Gemm.h"
 #include "Product/Gemv.h"
 #include "Workers.h"
@@ -31,6 +32,8 @@ class ContractionPlan {
     orient();
     const double terms = static_cast<double>(outputs) * static_cast<double>(depth_);
     const Workers workers = available.limitedTo(terms, columns_ == 1 ? 0x1p17 : 0x1p20);
+
+    if (suitsSideBySide()) return multiplySideBySide(shape_, a_, b_, c_, update_, workers);
 
     // A long depth is cut into slabs, by the shape alone so that threads cannot change a bit. That gives threads work
     // when there are few outputs, and keeps any float from taking more than 16,384 terms.
@@ -58,6 +61,14 @@ class ContractionPlan {
       if (axis.extent > 1 && axis.*tensor == 1) return true;
     }
     return false;
+  }
+
+  /// Whether setting up a block for each batch entry would take longer than its arithmetic.
+  bool suitsSideBySide() const {
+    const bool adjoin =
+        isContiguous(shape_.batch, &ContractionAxis::a) && isContiguous(shape_.batch, &ContractionAxis::b);
+    const Index outputs = rows_ * columns_;
+    return batches_ >= 32 && (outputs * depth_ <= 64 || (adjoin && outputs <= 64 && depth_ <= 16384 * kStretch));
   }
 
   /// Roughly the cycles per batch entry if the group `along` lies along the vectors.

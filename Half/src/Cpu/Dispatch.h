@@ -64,6 +64,17 @@ void dispatch([[maybe_unused]] const Body& body) {
 #endif
 }
 
+/// The rows of the active target's vectors and register tiles.
+struct TileShape {
+  Index lanes = 1, rows = 1;
+
+  static TileShape active() {
+    TileShape shape;
+    dispatch([&](auto target) { shape = {target.kLanes, target.kTileRows}; });
+    return shape;
+  }
+};
+
 }  // namespace Half::internal::cpu
 
 #endif  // HALF_CPU_DISPATCH_H

@@ -4,9 +4,10 @@
 #ifndef HALF_CPU_SCAN_H
 #define HALF_CPU_SCAN_H
 
-#include <utility>
+#include <cstdint>
 
 #include "../Accumulate/WideProduct.h"
+#include "../Shape/Layout.h"
 #include "Convert.h"
 #include "Source.h"
 #include "Workers.h"
@@ -34,50 +35,43 @@ struct RunningProduct {
   }
 };
 
-/// The array is `width` by `length` by `slices`, fastest first, and is scanned along `length`.
-struct ScanShape {
-  Index width, length, slices;
-  bool exclusive;
-};
-
-/// `out` may be the source's own data.
 template <class Running, class Out>
-void scan(const Source& source, const ScanShape& shape, Out* out, const Workers& available = {}) {
+void scan(const Source& source, const Lines& lines, bool exclusive, Out* out, const Workers& available = {}) {
   constexpr Index kBatch = 1024;
-  const Index slice = shape.width * shape.length;
+  const Index slice = lines.inner * lines.length;
   if (slice == 0) return;
   // A task takes some columns of one long or wide slice, or several small slices.
-  const Index across = ceilDivide(shape.width, kBatch), slicesPerTask = greater(1, kBatch / slice);
-  const Workers workers = available.limitedTo(static_cast<double>(slice * shape.slices), 0x1p14);
+  const Index across = ceilDivide(lines.inner, kBatch), slicesPerTask = greater(1, kBatch / slice);
+  const Workers workers = available.limitedTo(static_cast<double>(slice * lines.outer), 0x1p14);
 
-  workers.run(across * ceilDivide(shape.slices, slicesPerTask), [&](Index task, int /*thread*/) {
-    const Index column = task % across * kBatch, width = lesser(kBatch, shape.width - column);
+  workers.run(across * ceilDivide(lines.outer, slicesPerTask), [&](Index task, int /*thread*/) {
+    const Index column = task % across * kBatch, width = lesser(kBatch, lines.inner - column);
     const Index firstSlice = task / across * slicesPerTask;
-    const Index rows = lesser(slicesPerTask, shape.slices - firstSlice) * shape.length;
+    const Index rows = lesser(slicesPerTask, lines.outer - firstSlice) * lines.length;
     const Index rowsPerBatch = across == 1 ? kBatch / width : 1;
     Running running[kBatch];
     half buffer[kBatch];
     float values[kBatch];
     double results[kBatch];
     const auto step = [&](Running& state, Index i) {
-      if (shape.exclusive) results[i] = state.value();
+      if (exclusive) results[i] = state.value();
       state.add(values[i]);
-      if (!shape.exclusive) results[i] = state.value();
+      if (!exclusive) results[i] = state.value();
     };
 
     for (Index row = 0, along = 0; row < rows; row += rowsPerBatch) {
       const Index count = lesser(rowsPerBatch, rows - row) * width;
-      const Index offset = firstSlice * slice + row * shape.width + column;
+      const Index offset = firstSlice * slice + row * lines.inner + column;
       convertRun(source.read(offset, count, buffer), count, values);
       for (Index i = 0; i < count;) {
-        if (along == shape.length) {
+        if (along == lines.length) {
           along = 0;
           for (Index lane = 0; lane < width; ++lane) running[lane] = {};
         }
         if (width == 1) {
           // A copy, so that the chain of additions stays in a register.
           Running state = running[0];
-          for (; i < count && along < shape.length; ++along) step(state, i++);
+          for (; i < count && along < lines.length; ++along) step(state, i++);
           running[0] = state;
         } else {
           for (Index lane = 0; lane < width; ++lane) step(running[lane], i++);

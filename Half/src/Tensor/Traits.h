@@ -83,6 +83,9 @@ struct ReducerOf<ArgMaxReducer<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, E
 template <class Reducer, class Xpr>
 inline constexpr bool kIsHalfReduction = ReducerOf<Reducer>::kKind != ReducerKind::Other && kIsHalfOrWidened<Xpr>;
 
+template <class Lhs, class Rhs>
+using IfBothHalfOrWidened = std::enable_if_t<(kIsHalf<Lhs> && kIsHalf<Rhs>) || (kIsWidened<Lhs> && kIsWidened<Rhs>)>;
+
 }  // namespace Half::internal
 
 #endif  // HALF_TENSOR_TRAITS_H

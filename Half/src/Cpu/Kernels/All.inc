@@ -6,3 +6,4 @@
 #include "Convert.inc"
 #include "Reduce.inc"
 #include "Multiply.inc"
+#include "Normalise.inc"

@@ -4,6 +4,7 @@
 #ifndef HALF_CPU_KERNELS_COMMON_H
 #define HALF_CPU_KERNELS_COMMON_H
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -34,6 +35,14 @@ HALF_FUNC double folded(double total, double x) {
 struct KeyRule {
   std::uint16_t signFlip;
   std::int16_t nanKey;
+};
+
+/// `rows` vectors of floats, `stride` floats apart.
+struct VectorColumn {
+  float* data;
+  Index rows, stride;
+  /// Whether all lanes belong to one line, rather than each to its own.
+  bool joined;
 };
 
 /// What becomes of a product's float sums: out = factor * sum, plus the old out if `accumulate`.

@@ -10,17 +10,6 @@
 
 namespace Half::internal::cpu {
 
-/// The rows of the active target's vectors and register tiles.
-struct TileShape {
-  Index lanes = 1, rows = 1;
-
-  static TileShape active() {
-    TileShape shape;
-    dispatch([&](auto target) { shape = {target.kLanes, target.kTileRows}; });
-    return shape;
-  }
-};
-
 class Gemm {
  public:
   /// Large enough that packing costs a few percent, small enough that a block's sums stay in the last-level cache.

@@ -11,8 +11,17 @@
 #include "../../Cpu/Workers.h"
 #include "../Traits.h"
 
+/// Makes `host::Evaluator<Op, ..., Device>` Eigen's evaluator of `Op` on the CPU, wherever the type `condition` exists.
 /// A specialisation has to name its device to be more specific than Eigen's own.
-#define HALF_FOR_HOST_DEVICES(SPECIALISE) SPECIALISE(DefaultDevice) SPECIALISE(ThreadPoolDevice)
+#define HALF_HOST_EVALUATOR(parameters, Op, condition, Evaluator, ...)                       \
+  HALF_EVALUATOR_ON(Eigen::DefaultDevice, parameters, Op, condition, Evaluator, __VA_ARGS__) \
+  HALF_EVALUATOR_ON(Eigen::ThreadPoolDevice, parameters, Op, condition, Evaluator, __VA_ARGS__)
+#define HALF_EVALUATOR_ON(Device, parameters, Op, condition, Evaluator, ...)                                \
+  template <HALF_UNPACK parameters>                                                                         \
+  struct Eigen::TensorEvaluator<const HALF_UNPACK Op, Half::internal::First<Device, HALF_UNPACK condition>> \
+      : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device> {                              \
+    using Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device>::Evaluator;                  \
+  };
 
 namespace Half::internal::host {
 

@@ -7,12 +7,13 @@
 #include <tuple>
 #include <utility>
 
+#include "../Shapes.h"
 #include "Devices.h"
 #include "Operand.h"
 
 namespace Half::internal::host {
 
-/// Evaluates `Op` on half `Operands`. `Derived` calls setExtents() in its constructor and provides
+/// Evaluates `Op` on `Operands`. `Derived` provides
 /// `void compute(Scalar* out) const`, where `out` is dense and overlaps no operand's own memory.
 template <class Derived, class Op, class Device, class... Operands>
 class KernelEvaluator {
@@ -27,10 +28,7 @@ class KernelEvaluator {
 
   static constexpr int NumDims = Eigen::internal::traits<Op>::NumDimensions;
   static constexpr int PacketSize = Eigen::PacketType<Scalar, Device>::size;
-  static constexpr int Layout =
-      std::tuple_element_t<0, std::tuple<Eigen::TensorEvaluator<const Operands, Device>...>>::Layout;
-  static_assert(((int{Eigen::TensorEvaluator<const Operands, Device>::Layout} == Layout) && ...),
-                "the operands must have the same layout");
+  static constexpr int Layout = Eigen::internal::traits<Op>::Layout;
   using Dimensions = Eigen::DSizes<Index, NumDims>;
 
   enum {
@@ -47,8 +45,10 @@ class KernelEvaluator {
   using TensorBlockScratch = Eigen::internal::TensorBlockScratchAllocator<Device>;
   using TensorBlock = Eigen::internal::TensorMaterializedBlock<Scalar, NumDims, Layout, Index>;
 
-  explicit KernelEvaluator(const Device& device, const Operands&... operands)
-      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...), device_(device) {}
+  KernelEvaluator(const Op& op, const Device& device, const Operands&... operands)
+      : dimensions_(dimensionsOf(op, device)),
+        operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...),
+        device_(device) {}
 
   const Dimensions& dimensions() const { return dimensions_; }
 
@@ -96,13 +96,16 @@ class KernelEvaluator {
 
   cpu::Workers workers() const { return workersOf(device_); }
 
-  void setExtents([[maybe_unused]] const ShortList<cpu::Index>& extents) {
+ private:
+  static Dimensions dimensionsOf(const Op& op, const Device& device) {
+    [[maybe_unused]] const Extents extents = inOtherOrder(extentsOf(op, device), kIsRowMajor<Op>);
+    Dimensions dimensions;
     if constexpr (NumDims > 0) {
-      for (int axis = 0; axis < NumDims; ++axis) dimensions_[axis] = static_cast<Index>(extents[axis]);
+      for (int axis = 0; axis < NumDims; ++axis) dimensions[axis] = static_cast<Index>(extents[axis]);
     }
+    return dimensions;
   }
 
- private:
   template <int I, class Next>
   void prepareAsync(const Next& next) {
     if constexpr (I == sizeof...(Operands)) {
@@ -123,9 +126,9 @@ class KernelEvaluator {
     return needsScratch;
   }
 
+  Dimensions dimensions_;
   std::tuple<Eigen::TensorEvaluator<const Operands, Device>...> operands_;
   const Device& device_;
-  Dimensions dimensions_;
   Scalar* result_ = nullptr;
 };
 

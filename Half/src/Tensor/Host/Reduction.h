@@ -4,8 +4,7 @@
 #ifndef HALF_TENSOR_HOST_REDUCTION_H
 #define HALF_TENSOR_HOST_REDUCTION_H
 
-#include <stdexcept>
-#include <string>
+#include <type_traits>
 
 #include "../../Cpu/Reduce.h"
 #include "../../Cpu/Reduce/Extrema.h"
@@ -30,99 +29,58 @@ auto chooseReducer() {
   }
 }
 
-/// Checks the axes of a reduction. Of those of a trace, only the diagonal is taken.
-struct AxisReduction {
+/// A trace takes only the diagonal of its axes.
+inline cpu::ReductionShape reductionShape(const Extents& extents, const AxisList& axes, bool isTrace) {
   cpu::ReductionShape shape;
-  ShortList<Index> extents;
-
-  AxisReduction(const DenseShape& input, const ShortList<Index>& axes, bool isTrace) {
-    ShortList<Index> reduced;
-    Index diagonalStride = 0;
-    for (const Index axis : axes) {
-      input.claim(isTrace ? "trace" : "reduction", axis, reduced);
-      diagonalStride += input.strides[axis];
-      if (isTrace && input.extents[axis] != input.extents[axes[0]]) {
-        throw std::invalid_argument("trace: axis " + std::to_string(axes[0]) + " is " +
-                                    std::to_string(input.extents[axes[0]]) + " and axis " + std::to_string(axis) +
-                                    " is " + std::to_string(input.extents[axis]));
-      }
+  Index stride = 1, diagonalStride = 0;
+  for (int axis = 0; axis < extents.size(); stride *= extents[axis++]) {
+    if (isTrace && axes.contains(axis)) {
+      diagonalStride += stride;
+    } else {
+      shape.append(extents[axis], stride, axes.contains(axis));
     }
-    for (int i = 0; i < input.rank(); ++i) {
-      if (!reduced.contains(i)) extents.push(input.extents[i]);
-      const int axis = input.axisAt(i);
-      if (!isTrace || !reduced.contains(axis))
-        shape.append(input.extents[axis], input.strides[axis], reduced.contains(axis));
-    }
-    if (isTrace && !axes.empty()) shape.append(input.extents[axes[0]], diagonalStride, true);
   }
-};
+  if (isTrace && !axes.empty()) shape.append(extents[axes[0]], diagonalStride, true);
+  return shape;
+}
 
-template <class Op, class Facts, class Input, class Device, bool IsTrace = false>
+template <class Op, class Reducer, class Input, class Device>
 class ReductionEvaluator
-    : public KernelEvaluator<ReductionEvaluator<Op, Facts, Input, Device, IsTrace>, Op, Device, Unwidened<Input>> {
+    : public KernelEvaluator<ReductionEvaluator<Op, Reducer, Input, Device>, Op, Device, Unwidened<Input>> {
   using Base = typename ReductionEvaluator::KernelEvaluator;
 
  public:
-  ReductionEvaluator(const Op& op, const Device& device) : Base(device, unwidened(op.expression())), axes_(axesOf(op)) {
-    this->setExtents(describe().extents);
-  }
+  ReductionEvaluator(const Op& op, const Device& device)
+      : Base(op, device, unwidened(op.expression())), axes_(reducedAxesOf(op, extentsIn(input()))) {}
 
   void compute(typename Base::Scalar* out) const {
-    withSource(this->template operand<0>(), [&](const cpu::Source& source) {
-      cpu::reduce<decltype(chooseReducer<Facts>())>(source, describe().shape, out, this->workers());
+    const cpu::ReductionShape shape = reductionShape(extentsIn(input()), axes_, kIsKind<Op, Kind::Trace>);
+    withSource(input(), [&](const cpu::Source& source) {
+      cpu::reduce<decltype(chooseReducer<ReducerOf<Reducer>>())>(source, shape, out, this->workers());
     });
   }
 
  private:
-  static ShortList<Index> axesOf(const Op& op) {
-    if constexpr (Facts::kKind == ReducerKind::ArgExtremum) {
-      return listOf(op.reduce_dims());
-    } else {
-      return listOf(op.dims());
-    }
-  }
+  const auto& input() const { return this->template operand<0>(); }
 
-  AxisReduction describe() const { return {shapeOf(this->template operand<0>()), axes_, IsTrace}; }
-
-  ShortList<Index> axes_;
+  AxisList axes_;
 };
-
-template <class Axes, class Input, class Device>
-using TraceEvaluator = ReductionEvaluator<Eigen::TensorTraceOp<const Axes, const Input>, ReducerFacts<ReducerKind::Sum>,
-                                          Input, Device, true>;
 
 template <class Reducer, class Input>
 using IfHalfReduction = std::enable_if_t<kIsHalfReduction<Reducer, Input>>;
 
+using TraceReducer = Eigen::internal::SumReducer<half>;
+
 }  // namespace Half::internal::host
 
-namespace Eigen {
-
-#define HALF_SPECIALISE_REDUCTION(Node, Device)                                                                \
-  template <class Reducer, class Axes, class Input>                                                            \
-  struct TensorEvaluator<const Node<Reducer, const Axes, const Input>,                                         \
-                         Half::internal::First<Device, Half::internal::host::IfHalfReduction<Reducer, Input>>> \
-      : Half::internal::host::ReductionEvaluator<Node<Reducer, const Axes, const Input>,                       \
-                                                 Half::internal::ReducerOf<Reducer>, Input, Device> {          \
-    using Half::internal::host::ReductionEvaluator<Node<Reducer, const Axes, const Input>,                     \
-                                                   Half::internal::ReducerOf<Reducer>, Input,                  \
-                                                   Device>::ReductionEvaluator;                                \
-  };
-
-#define HALF_SPECIALISE(Device)                                                                                    \
-  HALF_SPECIALISE_REDUCTION(TensorReductionOp, Device)                                                             \
-  HALF_SPECIALISE_REDUCTION(HALF_ARG_REDUCTION_OP, Device)                                                         \
-  template <class Axes, class Input>                                                                               \
-  struct TensorEvaluator<const TensorTraceOp<const Axes, const Input>,                                             \
-                         Half::internal::First<Device, std::enable_if_t<Half::internal::kIsHalfOrWidened<Input>>>> \
-      : Half::internal::host::TraceEvaluator<Axes, Input, Device> {                                                \
-    using Base = Half::internal::host::TraceEvaluator<Axes, Input, Device>;                                        \
-    using Base::Base;                                                                                              \
-  };
-HALF_FOR_HOST_DEVICES(HALF_SPECIALISE)
-#undef HALF_SPECIALISE
-#undef HALF_SPECIALISE_REDUCTION
-
-}  // namespace Eigen
+HALF_HOST_EVALUATOR((class Reducer, class Axes, class Input),
+                    (Eigen::TensorReductionOp<Reducer, const Axes, const Input>),
+                    (Half::internal::host::IfHalfReduction<Reducer, Input>), ReductionEvaluator, Reducer, Input)
+HALF_HOST_EVALUATOR((class Reducer, class Axes, class Input),
+                    (Eigen::HALF_ARG_REDUCTION_OP<Reducer, const Axes, const Input>),
+                    (Half::internal::host::IfHalfReduction<Reducer, Input>), ReductionEvaluator, Reducer, Input)
+HALF_HOST_EVALUATOR((class Axes, class Input), (Eigen::TensorTraceOp<const Axes, const Input>),
+                    (std::enable_if_t<Half::internal::kIsHalfOrWidened<Input>>), ReductionEvaluator,
+                    Half::internal::host::TraceReducer, Input)
 
 #endif  // HALF_TENSOR_HOST_REDUCTION_H

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MPL-2.0
+// softmax, logSoftmax and layerNorm along one axis of a dense array of halves or floats.
+
+#ifndef HALF_CPU_NORMALISE_H
+#define HALF_CPU_NORMALISE_H
+
+#include <cstdint>
+
+#include "../Shape/Layout.h"
+#include "Buffer.h"
+#include "Convert.h"
+#include "Workers.h"
+
+namespace Half::internal::cpu {
+
+/// What is done to a column of vectors, and what pads a line without changing it.
+struct SoftmaxStep {
+  bool logarithm;
+
+  static float padding(float /*first*/) { return bitCast<float>(keepNonFinite(std::uint32_t{0xFF800000})); }
+  void operator()(const VectorColumn& column, Index /*length*/) const {
+    dispatch([&](auto target) { target.softmax(column, logarithm); });
+  }
+};
+
+struct LayerNormStep {
+  float epsilon;
+
+  static float padding(float first) { return first; }
+  void operator()(const VectorColumn& column, Index length) const {
+    dispatch([&](auto target) { target.layerNorm(column, length, epsilon); });
+  }
+};
+
+/// Each task widens some lines into a buffer of floats, transforms them there, and rounds them to `out`.
+template <class Step, class T>
+void normalise(const T* in, const Lines& lines, const Step& step, T* out, const Workers& available) {
+  const Index inner = lines.inner, length = lines.length, size = lines.count() * length;
+  if (size == 0) return;
+  const Index lanes = TileShape::active().lanes;
+  const bool joined = inner == 1;
+  // Neighbouring lines are taken a cache line or two at a time, fewer if they are so long that the buffer gets large.
+  const Index width = joined ? lanes : lesser(roundUp(inner, lanes), length > 8192 ? 16 : 64);
+  const Index rows = joined ? ceilDivide(length, lanes) : length;
+  const Index across = ceilDivide(inner, width), tiles = across * lines.outer;
+  const Index tilesPerTask = ceilDivide(1 << 13, rows * width), tasks = ceilDivide(tiles, tilesPerTask);
+  const Workers workers = available.limitedTo(static_cast<double>(size), 0x1p13);
+  const Index perThread = roundUp(rows * width, 16);
+  const Buffer<float> scratch(lesser(workers.count, tasks) * perThread);
+
+  workers.run(tasks, [&](Index task, int thread) {
+    float* values = scratch.data() + thread * perThread;
+    for (Index tile = task * tilesPerTask; tile < lesser(tiles, (task + 1) * tilesPerTask); ++tile) {
+      if (joined) {
+        convertRun(in + tile * length, length, values);
+        for (Index i = length; i < rows * lanes; ++i) values[i] = Step::padding(values[0]);
+        step({values, rows, lanes, true}, length);
+        convertRun(values, length, out + tile * length);
+        continue;
+      }
+      const Index column = tile % across * width, count = lesser(width, inner - column);
+      const Index start = tile / across * inner * length + column, padded = roundUp(count, lanes);
+      for (Index row = 0; row < rows; ++row) {
+        convertRun(in + start + row * inner, count, values + row * width);
+        for (Index i = count; i < padded; ++i) values[row * width + i] = 0;
+      }
+      for (Index i = 0; i < count; i += lanes) step({values + i, rows, width, false}, length);
+      for (Index row = 0; row < rows; ++row) convertRun(values + row * width, count, out + start + row * inner);
+    }
+  });
+}
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_NORMALISE_H
