@@ -23,6 +23,15 @@ HALF_FUNC constexpr Index greater(Index a, Index b) { return a < b ? b : a; }
 HALF_FUNC constexpr Index ceilDivide(Index a, Index b) { return (a + b - 1) / b; }
 HALF_FUNC constexpr Index roundUp(Index a, Index b) { return ceilDivide(a, b) * b; }
 
+/// Asks for the cache line `distance` halves on. It may lie outside the array, hence the integer arithmetic.
+HALF_ALWAYS_INLINE void prefetch(const half* data, Index distance) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + distance * sizeof(half);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// How far ahead a lone stream is fetched, and each of several. The hardware's own prefetcher stops at every page.
+inline constexpr Index kFarAhead = 2048, kNearAhead = 128;
+
 /// How a double takes in one more half.
 enum class Fold { Sum, SumOfSquares, Product };
 

@@ -27,12 +27,14 @@ HALF_SIMD static void multiplyPanels(const float* a, const float* b, Index rows,
   }
 }
 
-/// sums[r] = the dot product of `x` with the run at a + offsets[r], for kDotRows runs.
+/// sums[r] = the dot product of `x` with the run at a + offsets[r], for kDotRows runs. As many more offsets follow.
 HALF_SIMD static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
   const half *a0 = a + offsets[0], *a1 = a + offsets[1], *a2 = a + offsets[2], *a3 = a + offsets[3];
   Floats s0{}, s1{}, s2{}, s3{};
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) {
+    // Each step fetches from one of the next runs, in turn.
+    prefetchVectors<kDotRows>(a + offsets[kDotRows + i / kLanes % kDotRows], i - i % (kDotRows * kLanes));
     const Floats factor = load<Floats>(x + i);
     s0 = multiplyAdd(widen(a0 + i), factor, s0);
     s1 = multiplyAdd(widen(a1 + i), factor, s1);
@@ -54,6 +56,7 @@ HALF_SIMD static void addColumnsAt(const half* a, const Index* offsets, const fl
   Floats totals[] = {load<Floats>(old + I * kLanes)...};
   for (Index j = 0; j < columns; ++j) {
     const Floats factor = splat(x[j]);
+    prefetchVectors<sizeof...(I)>(a + offsets[j], kNearAhead);
     ((totals[I] = multiplyAdd(widen(a + offsets[j] + I * kLanes), factor, totals[I])), ...);
   }
   (store(totals[I], sums + I * kLanes), ...);

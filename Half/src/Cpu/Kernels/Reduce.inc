@@ -29,6 +29,7 @@ HALF_SIMD static Index addExactly(const half* data, Index count, ExactSum& total
     SplitSum sum{};
     Index i = first;
     for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
+      prefetchVectors<4>(data + i, kFarAhead);
       addSplit(widen(data + i), sum);
       addSplit(widen(data + i + kLanes), sum);
       addSplit(widen(data + i + 2 * kLanes), sum);
@@ -65,6 +66,8 @@ HALF_SIMD static Index addProducts(const half* a, const half* b, Index count, do
     Floats s0{}, s1{}, s2{}, s3{};
     Index i = first;
     for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
+      prefetchVectors<4>(a + i, kFarAhead);
+      prefetchVectors<4>(b + i, kFarAhead);
       s0 = multiplyAdd(widen(a + i), widen(b + i), s0);
       s1 = multiplyAdd(widen(a + i + kLanes), widen(b + i + kLanes), s1);
       s2 = multiplyAdd(widen(a + i + 2 * kLanes), widen(b + i + 2 * kLanes), s2);
@@ -109,7 +112,10 @@ HALF_SIMD static Shorts readKeys(const half* from, KeyRule rule) {
 HALF_SIMD static Index raiseKey(const half* data, Index count, KeyRule rule, std::int16_t& key) {
   Shorts best = splatKey(key);
   Index i = 0;
-  for (; i + kKeyLanes <= count; i += kKeyLanes) best = greaterKeys(best, readKeys(data + i, rule));
+  for (; i + kKeyLanes <= count; i += kKeyLanes) {
+    prefetch(data + i, kFarAhead);
+    best = greaterKeys(best, readKeys(data + i, rule));
+  }
   std::int16_t lanes[kKeyLanes], top = key;
   store(best, lanes);
   for (const std::int16_t lane : lanes) top = lane > top ? lane : top;

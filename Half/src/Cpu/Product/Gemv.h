@@ -11,8 +11,8 @@ namespace Half::internal::cpu {
 
 class Gemv {
  public:
-  /// The sums of a block stay in the first-level cache.
-  static constexpr Index kMaxRows = 4096, kMaxColumns = 1;
+  /// Columns are read in pieces long enough for the prefetcher, whose sums still fit the second-level cache.
+  static constexpr Index kMaxRows = 16384, kMaxColumns = 1;
 
   /// The length of the runs in which a group lies in A.
   static Index runInA(const AxisGroup& group) { return !group.empty() && group[0].a == 1 ? group[0].extent : 0; }
@@ -26,7 +26,7 @@ class Gemv {
     depthOffsets_ = memory.take<Index>(piece);
     totals_ = memory.take<float>(roundUp(rows, kDotRows));
     stretchSums_ = memory.take<float>(rows);
-    rowOffsets_ = memory.take<Index>(roundUp(rows, kDotRows));
+    rowOffsets_ = memory.take<Index>(roundUp(rows, kDotRows) + kDotRows);
   }
 
   void compute(const Block& block) {
@@ -39,7 +39,7 @@ class Gemv {
 
  private:
   /// Rows are read in pieces long enough for the prefetcher; each lane of a vector takes a fraction of the terms.
-  static constexpr Index kDotDepth = 4096;
+  static constexpr Index kDotDepth = 16384;
   /// How many columns are streamed side by side.
   static constexpr Index kStreams = 8;
 
@@ -80,7 +80,7 @@ class Gemv {
   void addDots(const Block& block) {
     const AxisGroup& k = block.shape.k;
     const Index rows = roundUp(block.rows.count, kDotRows), end = block.depth.first + block.depth.count;
-    listOffsets(block.shape.m, &ContractionAxis::a, block.rows, rows, rowOffsets_);
+    listOffsets(block.shape.m, &ContractionAxis::a, block.rows, rows + kDotRows, rowOffsets_);
     for (Index first = block.depth.first, piece = 0; first < end; first += piece) {
       piece = lesser(kDotDepth, end - first);
       loadVector(block, {first, piece});
