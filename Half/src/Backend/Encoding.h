@@ -43,6 +43,8 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE constexpr To bitCast(const From& from) {
   return __builtin_bit_cast(To, from);
 }
 
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE constexpr bool isConstantEvaluated() { return __builtin_is_constant_evaluated(); }
+
 HALF_FUNC constexpr Bits magnitudeOf(Bits a) { return a & kMagnitudeMask; }
 HALF_FUNC constexpr Bits signOf(Bits a) { return a & kSignBit; }
 HALF_FUNC constexpr bool isNan(Bits a) { return magnitudeOf(a) > kInfinity; }

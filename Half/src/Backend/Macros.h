@@ -29,6 +29,13 @@
 
 #define HALF_FUNC HALF_HOST_DEVICE inline
 
+// For functions on long double. nvcc would make a constexpr one a device function too, and then warn about the type.
+#if defined(HALF_CUDA)
+#define HALF_HOST_CONSTEXPR inline
+#else
+#define HALF_HOST_CONSTEXPR constexpr
+#endif
+
 // Includes `inline`; put HALF_HOST_DEVICE or HALF_DEVICE beside it where needed.
 #define HALF_ALWAYS_INLINE inline __attribute__((always_inline))
 

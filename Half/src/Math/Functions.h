@@ -110,18 +110,12 @@ HALF_BINARY(atan2, Atan2)
 HALF_BINARY(hypot, Hypot)
 #undef HALF_BINARY
 
-/// As with the operators, an integer is not rounded to half first.
+/// As with the operators, an integer exponent is not rounded to half first.
 template <class Int, internal::Require<internal::kActsAsInteger<Int>> = 0>
 HALF_FUNC half pow(half a, Int n) {
   const half b = half::fromBits(internal::math::standInFor(n));
   if (b == n) return pow(a, b);
-  return half::fromBits(internal::math::exactPower(a.bits(), b.bits(), a, static_cast<double>(n)));
-}
-template <class Int, internal::Require<internal::kActsAsInteger<Int>> = 0>
-HALF_FUNC half pow(Int n, half b) {
-  const half a = half::fromBits(internal::math::standInFor(n));
-  if (a == n) return pow(a, b);
-  return half::fromBits(internal::math::exactPower(a.bits(), b.bits(), static_cast<double>(n), b));
+  return half::fromBits(internal::math::exactPower(a.bits(), b.bits(), static_cast<double>(n)));
 }
 
 // C's way of naming the type in the function.

@@ -68,9 +68,8 @@ HALF_FUNC bool isOddInteger(Bits a) {
   return isFinite(a) && isIntegral(a) && (soft::wholeMagnitude<Rounding::TowardZero>(a) & 1) != 0;
 }
 
-/// base^exponent. The halves `a` and `b` stand for them in the special cases, so they need only have the same sign,
-/// parity, and order relative to 1.
-HALF_FUNC Bits exactPower(Bits a, Bits b, double base, double exponent) {
+/// a^exponent. The half `b` stands for the exponent in the special cases, so it need only have its sign and parity.
+HALF_FUNC Bits exactPower(Bits a, Bits b, double exponent) {
   if (a == kOne || isZero(b)) return kOne;
   if (isNan(a) || isNan(b)) return kQuietNan;
   const Bits sign = isOddInteger(b) ? signOf(a) : 0;
@@ -80,7 +79,7 @@ HALF_FUNC Bits exactPower(Bits a, Bits b, double base, double exponent) {
   const bool grows = (magnitudeOf(a) > kOne) != (signOf(b) != 0);
   const Bits limit = sign | (grows ? kInfinity : 0);
   if (extremeBase || isInfinite(b)) return limit;
-  const double logarithm = opaque(exponent * std::log(std::fabs(base)));
+  const double logarithm = opaque(exponent * std::log(widen(magnitudeOf(a))));
   return std::fabs(logarithm) > 18 ? limit : sign | narrowKeepingTies(std::exp(logarithm));
 }
 
@@ -95,7 +94,7 @@ struct Pow : Function {
     const V power = flipSign(expParts(logarithm).exp(), wordOf(x) & (whole.lowBits << 31));
     return (whole.value == y ? absolute(x) : x) > 0.0F ? power : unsure<V>();
   }
-  HALF_FUNC static Bits exact(Bits a, Bits b) { return exactPower(a, b, widen(a), widen(b)); }
+  HALF_FUNC static Bits exact(Bits a, Bits b) { return exactPower(a, b, widen(b)); }
 };
 
 }  // namespace Half::internal::math

@@ -17,10 +17,10 @@ namespace internal {
 /// The bits of the double nearest `x` that has an odd last digit, or of `x` itself if double holds it. Rounding that
 /// again, to half and in any direction, gives the same as rounding `x`.
 template <class LongDouble>
-constexpr std::uint64_t roundToOddDouble(LongDouble x) {
+HALF_HOST_CONSTEXPR std::uint64_t roundToOddDouble(LongDouble x) {
   constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
   constexpr std::uint64_t kDoubleInfinity = soft::Layout<double>::kInfinite;
-  if (__builtin_is_constant_evaluated() && x == x) {  // NOLINT(misc-redundant-expression): false for a NaN
+  if (isConstantEvaluated() && x == x) {  // NOLINT(misc-redundant-expression): false for a NaN
     // Overflow and underflow are not constant expressions.
     const LongDouble size = x < 0 ? -x : x;
     const std::uint64_t sign = x < 0 ? kSign : 0;
@@ -29,7 +29,7 @@ constexpr std::uint64_t roundToOddDouble(LongDouble x) {
   }
   const std::uint64_t word = keepNonFinite(bitCast<std::uint64_t>(static_cast<double>(x)));
   if ((word & ~kSign) > kDoubleInfinity) return word;
-  const LongDouble rounded = __builtin_is_constant_evaluated() ? bitCast<double>(word) : opaque(bitCast<double>(word));
+  const LongDouble rounded = isConstantEvaluated() ? bitCast<double>(word) : opaque(bitCast<double>(word));
   if (rounded == x) return word;
   const bool grew = (word & kSign) ? rounded < x : rounded > x;
   return (word - (grew ? 1 : 0)) | 1;
@@ -58,7 +58,7 @@ class __attribute__((may_alias)) half {
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0>
   HALF_FUNC constexpr explicit half(T x) : bits_(internal::roundToHalf<Rounding::Nearest>(x)) {}
   template <class T, internal::Require<internal::kIsLongDouble<T>> = 0>
-  constexpr explicit half(T x) : bits_(internal::soft::narrowWord<Rounding::Nearest, double>(internal::roundToOddDouble(x))) {}
+  HALF_HOST_CONSTEXPR explicit half(T x) : bits_(internal::soft::narrowWord<Rounding::Nearest, double>(internal::roundToOddDouble(x))) {}
 
   /// From `Eigen::half`, `__half`, `_Float16` or `__fp16`, bit for bit.
   template <class T, internal::Require<internal::kIsForeignHalf<T>> = 0>
@@ -79,7 +79,7 @@ class __attribute__((may_alias)) half {
     }
   }
   template <class T, internal::Require<internal::kIsLongDouble<T>> = 0>
-  constexpr operator T() const {
+  HALF_HOST_CONSTEXPR operator T() const {
     return static_cast<double>(*this);
   }
 
@@ -125,11 +125,11 @@ HALF_FUNC constexpr To convert(From x) {
 
 template <class To, Rounding R = Rounding::Nearest, class From,
           internal::Require<std::is_same_v<To, half> && internal::kIsLongDouble<From>> = 0>
-constexpr half convert(From x) {
+HALF_HOST_CONSTEXPR half convert(From x) {
   return half::fromBits(internal::soft::narrowWord<R, double>(internal::roundToOddDouble(x)));
 }
 template <class To, Rounding R = Rounding::Nearest, internal::Require<internal::kIsLongDouble<To>> = 0>
-constexpr To convert(half a) {
+HALF_HOST_CONSTEXPR To convert(half a) {
   return a;
 }
 

@@ -56,13 +56,13 @@ HALF_FUNC constexpr float comparable(half a) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and attributes
 #define HALF_PROMOTING_ARITHMETIC(Attributes, kind, op, assign) \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr T operator op(half a, T x) { return static_cast<T>(a) op x; } \
+  Attributes T operator op(half a, T x) { return static_cast<T>(a) op x; } \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr T operator op(T x, half a) { return x op static_cast<T>(a); } \
+  Attributes T operator op(T x, half a) { return x op static_cast<T>(a); } \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr half& operator assign(half& a, T x) { return a = half(a op x); } \
+  Attributes half& operator assign(half& a, T x) { return a = half(a op x); } \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr T& operator assign(T& x, half a) { return x assign static_cast<T>(a); }
+  Attributes T& operator assign(T& x, half a) { return x assign static_cast<T>(a); }
 #define HALF_MIXED_ARITHMETIC(op, assign) \
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
   HALF_FUNC constexpr half operator op(half a, T n) { return internal::applyWithInteger<*#op, false>(a, n); } \
@@ -70,8 +70,8 @@ HALF_FUNC constexpr float comparable(half a) {
   HALF_FUNC constexpr half operator op(T n, half a) { return internal::applyWithInteger<*#op, true>(a, n); } \
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
   HALF_FUNC constexpr half& operator assign(half& a, T n) { return a = a op n; } \
-  HALF_PROMOTING_ARITHMETIC(HALF_FUNC, kIsReal, op, assign) \
-  HALF_PROMOTING_ARITHMETIC(inline, kIsLongDouble, op, assign)
+  HALF_PROMOTING_ARITHMETIC(HALF_FUNC constexpr, kIsReal, op, assign) \
+  HALF_PROMOTING_ARITHMETIC(HALF_HOST_CONSTEXPR, kIsLongDouble, op, assign)
 HALF_MIXED_ARITHMETIC(+, +=)
 HALF_MIXED_ARITHMETIC(-, -=)
 HALF_MIXED_ARITHMETIC(*, *=)
@@ -81,13 +81,13 @@ HALF_MIXED_ARITHMETIC(/, /=)
 
 #define HALF_COMPARISON_WITH(Attributes, kind, op, mirrored, withNan, test) \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr bool operator op(half a, T x) { return internal::isNan(a.bits()) ? withNan : test; } \
+  Attributes bool operator op(half a, T x) { return internal::isNan(a.bits()) ? withNan : test; } \
   template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes constexpr bool operator mirrored(T x, half a) { return a op x; }
+  Attributes bool operator mirrored(T x, half a) { return a op x; }
 #define HALF_MIXED_COMPARISON(op, mirrored, withNan) \
-  HALF_COMPARISON_WITH(HALF_FUNC, kActsAsInteger, op, mirrored, withNan, internal::comparable(a) op internal::comparable(x)) \
-  HALF_COMPARISON_WITH(HALF_FUNC, kIsReal, op, mirrored, withNan, static_cast<T>(a) op x) \
-  HALF_COMPARISON_WITH(inline, kIsLongDouble, op, mirrored, withNan, static_cast<T>(a) op x)
+  HALF_COMPARISON_WITH(HALF_FUNC constexpr, kActsAsInteger, op, mirrored, withNan, internal::comparable(a) op internal::comparable(x)) \
+  HALF_COMPARISON_WITH(HALF_FUNC constexpr, kIsReal, op, mirrored, withNan, static_cast<T>(a) op x) \
+  HALF_COMPARISON_WITH(HALF_HOST_CONSTEXPR, kIsLongDouble, op, mirrored, withNan, static_cast<T>(a) op x)
 HALF_MIXED_COMPARISON(==, ==, false)
 HALF_MIXED_COMPARISON(!=, !=, true)
 HALF_MIXED_COMPARISON(<, >, false)
