@@ -223,6 +223,16 @@ TEST_CASE("uniform tensors never hold 1, and normal ones have their moments") {
   CHECK(std::fabs(squares / x.size() - 1) < 0.015);
 }
 
+TEST_CASE("a seeded random tensor is the same with any threads, and an unseeded one is fresh") {
+  Tensor<half, 1> first(100001), second(100001);
+  first = first.random(Eigen::internal::NormalRandomGenerator<half>(3));
+  second.device(threads(7)) = second.random(Eigen::internal::NormalRandomGenerator<half>(3));
+  CHECK(sameBits(first, second));
+  first.setRandom();
+  second.setRandom();
+  CHECK(!sameBits(first, second));
+}
+
 TEST_CASE("a tensor prints as a float one does") {
   Tensor<half, 2> x(2, 2);
   x.setValues({{half(1), half(-2.5)}, {half(100), half(0.25)}});

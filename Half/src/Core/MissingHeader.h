@@ -26,11 +26,10 @@ template <class Scalar, int Options>
 class compute_tensor_flags;
 
 template <int Size>
-struct find_best_packet<Half::half, Size> : Include_Half_Core<Size> {};  // error here: #include <Half/Core>
+struct find_best_packet<Half::half, Size> : Include_Half_Core<Size> {};  // include <Half/Core>
 
 template <int Options>
-class compute_tensor_flags<Half::half, Options> : public Include_Half_Tensor<Options> {
-};  // error here: #include <Half/Tensor>
+class compute_tensor_flags<Half::half, Options> : public Include_Half_Tensor<Options> {};  // include <Half/Tensor>
 
 template <int Options>
 class compute_tensor_flags<const Half::half, Options> : public compute_tensor_flags<Half::half, Options> {};

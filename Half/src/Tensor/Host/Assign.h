@@ -78,8 +78,11 @@ struct TensorEvaluator<const Half::internal::host::Checked<Source>, Device> : Te
 
 }  // namespace Eigen
 
+// Device code cannot throw, and keeps Eigen's evaluator for the tensors of fixed size that it may assign.
+#if !defined(HALF_DEVICE_PASS)
 HALF_HOST_EVALUATOR((class Destination, class Source), (Eigen::TensorAssignOp<Destination, const Source>),
                     (std::enable_if_t<Half::internal::host::NeedsCheck<Source>::value>), AssignEvaluator, Destination,
                     Source)
+#endif
 
 #endif  // HALF_TENSOR_HOST_ASSIGN_H

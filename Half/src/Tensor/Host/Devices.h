@@ -20,7 +20,8 @@
   template <HALF_UNPACK parameters>                                                                         \
   struct Eigen::TensorEvaluator<const HALF_UNPACK Op, Half::internal::First<Device, HALF_UNPACK condition>> \
       : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device> {                              \
-    using Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device>::Evaluator;                  \
+    TensorEvaluator(const HALF_UNPACK Op& op, const Device& device)                                         \
+        : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device>(op, device) {}               \
   };
 
 namespace Half::internal::host {

@@ -30,7 +30,7 @@ const ScalarIn<Evaluator>* dataOf(const Evaluator& evaluator) {
 
 template <class Evaluator>
 void evaluateRange(const Evaluator& shared, Index first, Index count, ScalarIn<Evaluator>* out) {
-  // A copy for each call, as in Eigen's executors: random generators keep their state in the evaluator.
+  // A copy for each call, as in Eigen's executors: users' generators keep their state in the evaluator.
   const Evaluator evaluator = shared;
   Index i = 0;
   if constexpr (Evaluator::PacketAccess) {
