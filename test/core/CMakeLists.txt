@@ -1,2 +1,34 @@
 # SPDX-License-Identifier: MPL-2.0
-half_add_test(core Accumulators.cpp Products.cpp Reductions.cpp Solvers.cpp)
+# Tests of <Half/Core>.
+
+set(sources Accumulators.cpp Products.cpp Reductions.cpp Solvers.cpp)
+half_add_test(core ${sources})
+half_add_gpu_test(core_gpu Device.cu)
+if(HALF_GPU STREQUAL "CUDA")
+  # Eigen draws this warning for any tensor that is assigned on the host.
+  target_compile_options(core_gpu PRIVATE -diag-suppress=20014)
+endif()
+
+if(HALF_LONG_TESTS)
+  include(Variants.cmake)
+  target_compile_definitions(core PRIVATE HALF_LONG_TESTS)
+  half_add_eigen_variants(core ${sources})
+endif()
+
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  half_add_test(core_openmp OpenMp.cpp)
+  target_link_libraries(core_openmp PRIVATE OpenMP::OpenMP_CXX)
+else()
+  half_skip_test(core_openmp "OpenMP was not found")
+endif()
+
+foreach(module Core Tensor)
+  add_test(NAME missing_${module}_header COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -DTEST_WITHOUT_${module}
+    -I${PROJECT_SOURCE_DIR} "-I$<JOIN:${HALF_EIGEN_INCLUDE_DIR},;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/MissingHeader.cpp
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(missing_${module}_header PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*Include_Half_${module}")
+  if(HALF_GPU STREQUAL "HIP")
+    set_tests_properties(missing_${module}_header PROPERTIES DISABLED ON)
+  endif()
+endforeach()

@@ -3,14 +3,10 @@
 
 #include <Half/Tensor>
 #include <algorithm>
+#include <vector>
 
 #include "Support.h"
-
-#if defined(HALF_HIP)
-#define GPU(name) hip##name
-#else
-#define GPU(name) cuda##name
-#endif
+#include "scalar/DeviceArray.h"
 
 namespace test {
 namespace {
@@ -50,12 +46,9 @@ TEST_CASE("fixed-size matrices accumulate wide in device code") {
   random.fillIntegers(p.a, 90);
   random.fillIntegers(p.b, 90);
   random.fillIntegers(p.wide, 30);
-  Problem* onDevice = nullptr;
-  REQUIRE(GPU(Malloc)(&onDevice, sizeof p) == GPU(Success));
-  REQUIRE(GPU(Memcpy)(onDevice, &p, sizeof p, GPU(MemcpyHostToDevice)) == GPU(Success));
-  solve<<<1, 1>>>(onDevice);
-  REQUIRE(GPU(Memcpy)(static_cast<void*>(&p), onDevice, sizeof p, GPU(MemcpyDeviceToHost)) == GPU(Success));
-  REQUIRE(GPU(Free)(onDevice) == GPU(Success));
+  const DeviceArray<Problem> onDevice(std::vector<Problem>{p});
+  solve<<<1, 1>>>(onDevice.data());
+  p = onDevice.download()[0];
 
   const Exact a = exactly(p.a), b = exactly(p.b), wide = exactly(p.wide);
   CHECK(countWrong(p.product, times(a, b)) == 0);

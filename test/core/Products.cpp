@@ -198,23 +198,5 @@ TEST_CASE("self-adjoint products and updates of a triangle equal the integer pro
   }
 }
 
-#if defined(_OPENMP)
-TEST_CASE("OpenMP changes no bit") {
-  Generator random(8);
-  const Matrix a = uniform(random, 700, 600), b = uniform(random, 600, 90);
-  omp_set_num_threads(7);
-  Eigen::setNbThreads(1);
-  const Matrix product = a * b, vector = a * b.col(0);
-  for (const int threads : {2, 7}) {
-    Eigen::setNbThreads(threads);
-    CHECK(Half::internal::dense::workers().count == threads);
-    CHECK(Matrix(a * b) == product);
-    CHECK(Matrix(a * b.col(0)) == vector);
-  }
-}
-#else
-TEST_CASE("OpenMP changes no bit" * doctest::skip()) {}
-#endif
-
 }  // namespace
 }  // namespace test

@@ -1,2 +1,11 @@
 # SPDX-License-Identifier: MPL-2.0
-half_add_test(tensor Contraction.cpp Functions.cpp Reductions.cpp)
+# Tests of <Half/Tensor> on the CPU.
+
+set(sources Contraction.cpp Functions.cpp Reductions.cpp)
+half_add_test(tensor ${sources})
+
+if(HALF_LONG_TESTS)
+  include(../core/Variants.cmake)
+  half_add_eigen_variants(tensor ${sources})
+  half_add_test(tensor_huge Huge.cpp)
+endif()

@@ -16,6 +16,14 @@
 #define HALF_HOST_EVALUATOR(parameters, Op, condition, Evaluator, ...)                       \
   HALF_EVALUATOR_ON(Eigen::DefaultDevice, parameters, Op, condition, Evaluator, __VA_ARGS__) \
   HALF_EVALUATOR_ON(Eigen::ThreadPoolDevice, parameters, Op, condition, Evaluator, __VA_ARGS__)
+#if defined(HALF_DEVICE_PASS)
+#define HALF_EVALUATOR_ON(Device, parameters, Op, condition, ...)                                           \
+  template <HALF_UNPACK parameters>                                                                         \
+  struct Eigen::TensorEvaluator<const HALF_UNPACK Op, Half::internal::First<Device, HALF_UNPACK condition>> \
+      : Half::internal::host::HostOnlyEvaluator<HALF_UNPACK Op, Device> {                                   \
+    using Half::internal::host::HostOnlyEvaluator<HALF_UNPACK Op, Device>::HostOnlyEvaluator;               \
+  };
+#else
 #define HALF_EVALUATOR_ON(Device, parameters, Op, condition, Evaluator, ...)                                \
   template <HALF_UNPACK parameters>                                                                         \
   struct Eigen::TensorEvaluator<const HALF_UNPACK Op, Half::internal::First<Device, HALF_UNPACK condition>> \
@@ -23,6 +31,7 @@
     TensorEvaluator(const HALF_UNPACK Op& op, const Device& device)                                         \
         : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device>(op, device) {}               \
   };
+#endif
 
 namespace Half::internal::host {
 

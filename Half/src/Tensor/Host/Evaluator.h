@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// The part of Eigen's evaluator protocol that is common to operations which a kernel computes all at once.
+// Prepares the operands of an operation that a kernel computes all at once, and finds a place for its result.
 
 #ifndef HALF_TENSOR_HOST_EVALUATOR_H
 #define HALF_TENSOR_HOST_EVALUATOR_H
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "../Shapes.h"
+#include "BufferEvaluator.h"
 #include "Devices.h"
 #include "Operand.h"
 
@@ -16,41 +17,15 @@ namespace Half::internal::host {
 /// Evaluates `Op` on `Operands`. `Derived` provides
 /// `void compute(Scalar* out) const`, where `out` is dense and overlaps no operand's own memory.
 template <class Derived, class Op, class Device, class... Operands>
-class KernelEvaluator {
+class KernelEvaluator : public BufferEvaluator<Op, Device> {
  public:
-  using XprType = Op;
-  using Index = typename Eigen::internal::traits<Op>::Index;
-  using Scalar = ScalarOf<Op>;
-  using CoeffReturnType = Scalar;
-  using PacketReturnType = typename Eigen::PacketType<Scalar, Device>::type;
-  using Storage = Eigen::StorageMemory<Scalar, Device>;
-  using EvaluatorPointerType = Scalar*;
-
-  static constexpr int NumDims = Eigen::internal::traits<Op>::NumDimensions;
-  static constexpr int PacketSize = Eigen::PacketType<Scalar, Device>::size;
-  static constexpr int Layout = Eigen::internal::traits<Op>::Layout;
-  using Dimensions = Eigen::DSizes<Index, NumDims>;
-
-  enum {
-    // A device's own allocator promises no alignment.
-    IsAligned = false,
-    PacketAccess = PacketSize > 1,
-    BlockAccess = NumDims > 0,
-    PreferBlockAccess = false,
-    CoordAccess = false,
-    RawAccess = true
-  };
-
-  using TensorBlockDesc = Eigen::internal::TensorBlockDescriptor<NumDims, Index>;
-  using TensorBlockScratch = Eigen::internal::TensorBlockScratchAllocator<Device>;
-  using TensorBlock = Eigen::internal::TensorMaterializedBlock<Scalar, NumDims, Layout, Index>;
+  using typename BufferEvaluator<Op, Device>::Scalar;
+  using typename BufferEvaluator<Op, Device>::Dimensions;
 
   KernelEvaluator(const Op& op, const Device& device, const Operands&... operands)
-      : dimensions_(dimensionsOf(op, device)),
-        operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...),
-        device_(device) {}
-
-  const Dimensions& dimensions() const { return dimensions_; }
+      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...), device_(device) {
+    this->dimensions_ = dimensionsOf(op, device);
+  }
 
   bool evalSubExprsIfNeeded(Scalar* destination) {
     std::apply([](auto&... operands) { (operands.evalSubExprsIfNeeded(nullptr), ...); }, operands_);
@@ -66,27 +41,8 @@ class KernelEvaluator {
 
   void cleanup() {
     std::apply([](auto&... operands) { (operands.cleanup(), ...); }, operands_);
-    if (result_ != nullptr) device_.deallocate_temp(std::exchange(result_, nullptr));
+    if (this->result_ != nullptr) device_.deallocate_temp(std::exchange(this->result_, nullptr));
   }
-
-  Scalar coeff(Index index) const { return result_[index]; }
-
-  template <int LoadMode>
-  PacketReturnType packet(Index index) const {
-    return Eigen::internal::ploadu<PacketReturnType>(result_ + index);
-  }
-
-  TensorBlock block(TensorBlockDesc& description, TensorBlockScratch& scratch, bool /*root*/ = false) const {
-    return TensorBlock::materialize(result_, dimensions_, description, scratch);
-  }
-
-  Eigen::internal::TensorBlockResourceRequirements getResourceRequirements() const {
-    return Eigen::internal::TensorBlockResourceRequirements::any();
-  }
-
-  Eigen::TensorOpCost costPerCoeff(bool vectorized) const { return {sizeof(Scalar), 0, 0, vectorized, PacketSize}; }
-
-  Scalar* data() const { return result_; }
 
  protected:
   template <int I>
@@ -100,8 +56,8 @@ class KernelEvaluator {
   static Dimensions dimensionsOf(const Op& op, const Device& device) {
     [[maybe_unused]] const Extents extents = inOtherOrder(extentsOf(op, device), kIsRowMajor<Op>);
     Dimensions dimensions;
-    if constexpr (NumDims > 0) {
-      for (int axis = 0; axis < NumDims; ++axis) dimensions[axis] = static_cast<Index>(extents[axis]);
+    if constexpr (kRankOf<Op> > 0) {
+      for (int axis = 0; axis < kRankOf<Op>; ++axis) dimensions[axis] = static_cast<typename Op::Index>(extents[axis]);
     }
     return dimensions;
   }
@@ -117,19 +73,17 @@ class KernelEvaluator {
 
   /// Returns whether the result has yet to be copied to where it belongs.
   bool evaluate(Scalar* destination) {
-    const std::size_t bytes = static_cast<std::size_t>(dimensions_.TotalSize()) * sizeof(Scalar);
+    const std::size_t bytes = static_cast<std::size_t>(this->dimensions_.TotalSize()) * sizeof(Scalar);
     if (bytes == 0) return false;
     const auto anyOverlaps = [&](const auto&... operands) { return (overlaps(operands, destination, bytes) || ...); };
     const bool needsScratch = destination == nullptr || std::apply(anyOverlaps, operands_);
-    if (needsScratch) destination = result_ = static_cast<Scalar*>(device_.allocate_temp(bytes));
+    if (needsScratch) destination = this->result_ = static_cast<Scalar*>(device_.allocate_temp(bytes));
     static_cast<const Derived&>(*this).compute(destination);
     return needsScratch;
   }
 
-  Dimensions dimensions_;
   std::tuple<Eigen::TensorEvaluator<const Operands, Device>...> operands_;
   const Device& device_;
-  Scalar* result_ = nullptr;
 };
 
 }  // namespace Half::internal::host
