@@ -49,6 +49,17 @@ struct Cbrt : Function {
   HALF_FUNC static Bits exact(Bits a) { return a == kInfinity ? a : narrow(std::cbrt(widen(a))); }
 };
 
+struct Cube : Function {
+  static constexpr float kTolerance = 0x1p-22F;
+  static constexpr Bits kLimit = 0x5200;  // 48
+  static constexpr Symmetry kSymmetry = Symmetry::Odd;
+  template <class V>
+  HALF_MATH static V estimate(V x) {
+    return x * x * x;
+  }
+  HALF_FUNC static Bits exact(Bits a) { return narrow(estimate(widen(a))); }
+};
+
 struct Hypot : Function {
   static constexpr float kTolerance = 0x1p-21F;
   template <class V>
