@@ -40,17 +40,26 @@ void checkOrders(Generator& random, Index rows, Index columns, Index depth) {
 
 TEST_CASE("products of any shape and storage order equal the integer product") {
   Generator random(1);
-  for (int trial = 0; trial < 40; ++trial) {
-    const Index rows = trial == 0 ? 2 : random.size(220), columns = trial == 0 ? 4 : random.size(100);
-    const Index depth = trial == 0 ? 3 : random.size(300);
+  for (int trial = 0; trial < 70; ++trial) {
+    const Index rows = trial == 0 ? 2 : random.size(trial < 30 ? 220 : 40);
+    const Index columns = trial == 0 ? 4 : random.size(trial < 30 ? 100 : 40);
+    const Index depth = trial == 0 ? 3 : random.size(trial < 30 ? 300 : 40);
     CAPTURE(trial);
     checkOrders<Matrix, Matrix>(random, rows, columns, depth);
     checkOrders<Matrix, RowMatrix>(random, rows, columns, depth);
     checkOrders<RowMatrix, Matrix>(random, rows, columns, depth);
     checkOrders<RowMatrix, RowMatrix>(random, rows, columns, depth);
   }
-  for (const auto& [rows, columns, depth] :
-       {std::array<Index, 3>{4100, 1, 300}, {1, 7, 4100}, {70, 50, 1}, {1, 1, 999}}) {
+  for (const auto& [rows, columns, depth] : {std::array<Index, 3>{4100, 1, 300},
+                                             {1, 7, 4100},
+                                             {70, 50, 1},
+                                             {3, 1500, 3},
+                                             {1500, 3, 7},
+                                             {1, 900, 5},
+                                             {64, 8, 64},
+                                             {1, 200, 17},
+                                             {201, 1, 255},
+                                             {1, 1, 999}}) {
     checkOrders<Matrix, Matrix>(random, rows, columns, depth);
     checkOrders<RowMatrix, RowMatrix>(random, rows, columns, depth);
   }

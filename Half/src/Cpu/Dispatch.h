@@ -23,6 +23,15 @@
 
 namespace Half::internal::cpu {
 
+/// The target that may be used without asking the CPU.
+#if defined(HALF_CPU_X86_TARGETS) && defined(__AVX2__) && defined(__F16C__) && defined(__FMA__)
+using AssuredTarget = Avx2;
+#elif defined(HALF_CPU_NEON_TARGET)
+using AssuredTarget = Neon;
+#elif !defined(HALF_DEVICE_PASS)
+using AssuredTarget = Baseline;
+#endif
+
 enum class Target { Baseline, Avx2, Avx512, Neon };
 
 inline bool isAvailable(Target target) {

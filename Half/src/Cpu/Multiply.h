@@ -5,7 +5,8 @@
 #define HALF_CPU_MULTIPLY_H
 
 #include "Contract.h"
-#include "MatrixView.h"
+#include "Product/Direct.h"
+#include "Product/Plain.h"
 #include "Reduce/Sums.h"
 
 namespace Half::internal::cpu {
@@ -15,14 +16,26 @@ template <class A, class B, class C>
 void multiply(const MatrixView<const A>& a, const MatrixView<const B>& b, const MatrixView<C>& c,
               const Workers& workers, Update update) {
   const Index outputs = c.rows * c.columns;
-  // Planning takes as long as about this many terms.
-  if (outputs <= 128 && outputs * a.columns <= 128) return multiplyPlainly(a, b, c, update);
+  if (outputs == 0) return;
+  if (outputs * a.columns <= 16) return multiplyPlainly(a, b, c, update);
   if constexpr (std::is_same_v<A, half> && std::is_same_v<B, half>) {
     if (outputs == 1 && a.columnStride == 1 && b.rowStride == 1) {
       ProductSum sum{};
       sum.addRun(a.data, b.data, a.columns);
       return update.apply(static_cast<float>(sum.total), *c.data);
     }
+  }
+  if constexpr (std::is_same_v<A, half>) {
+    if (suitsDirectVector(a, c.columns)) return multiplyVectorDirectly(a, b, c, update);
+  }
+  if constexpr (std::is_same_v<B, half>) {
+    if (suitsDirectVector(b.transposed(), c.rows))
+      return multiplyVectorDirectly(b.transposed(), a.transposed(), c.transposed(), update);
+  }
+  if (suitsDirect(c.rows, c.columns, a.columns)) {
+    const bool byRows = c.rows == 1 || (c.rowStride != 1 && c.columnStride == 1 && c.columns > 1);
+    return byRows ? multiplyDirectly(b.transposed(), a.transposed(), c.transposed(), update)
+                  : multiplyDirectly(a, b, c, update);
   }
   contract({{},
             {{c.rows, a.rowStride, 0, c.rowStride}},

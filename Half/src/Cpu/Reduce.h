@@ -15,7 +15,8 @@ namespace Half::internal::cpu {
 
 /// Adds `count` consecutive values of a source to one accumulator.
 template <class Reducer>
-void reduceRun(typename Reducer::State& state, const Source& source, Index offset, Index count, Index position) {
+HALF_NOINLINE void reduceRun(typename Reducer::State& state, const Source& source, Index offset, Index count,
+                             Index position) {
   if (source.data != nullptr) return Reducer::addRun(state, source.data + offset, count, position);
   alignas(64) half buffer[kChunk];
   for (Index done = 0; done < count; done += kChunk) {
@@ -60,7 +61,8 @@ class Reduction {
     // A tile is some consecutive outputs. If tiles are too few for the threads, their terms are shared out too.
     const Index tileWidth = inLanes_ ? kMaxLanes : greater(1, lesser(kMaxLanes, 16 * kChunk / terms_));
     const Index across = ceilDivide(width_, tileWidth), tiles = across * (outputs_ / width_);
-    const Index parts = workers.count == 1 ? 1 : lesser(ceilDivide(4 * workers.count, tiles), ceilDivide(terms_, 256));
+    const Index parts =
+        workers.count == 1 ? 1 : lesser(ceilDivide(4 * workers.count, tiles), ceilDivide(terms_, kLeastTerms));
     const Buffer<State> partials(parts > 1 ? parts * outputs_ : 0);
 
     workers.run(tiles * parts, [&](Index task, int /*thread*/) {
@@ -90,6 +92,8 @@ class Reduction {
     Index output, width, begin, end;
   };
 
+  /// So few terms are short, and never shared among threads.
+  static constexpr Index kLeastTerms = 256;
   /// Rows narrower than this are taken several at a time, as one wide row.
   static constexpr Index kNarrow = 64;
 
@@ -110,18 +114,27 @@ class Reduction {
     inLanes_ ? accumulateRows(tile, states) : accumulateRuns(tile, states);
   }
 
+  /// Whether each output has a short run, right after that of the one before.
+  bool hasShortRuns() const {
+    return terms_ <= kLeastTerms && first_.a == 1 && first_.extent == terms_ && shape_.kept.size() == 1 &&
+           shape_.kept[0].a == terms_;
+  }
+
+  /// Reads short runs together, and calls `use(data, runs, index of the first in the tile)`.
+  template <class Use>
+  void readShortRuns(const Tile& tile, const Use& use) const {
+    alignas(64) half buffer[kChunk];
+    for (Index i = 0, runs = 0; i < tile.width; i += runs) {
+      runs = lesser(kChunk / terms_, tile.width - i);
+      use(source_.read((tile.output + i) * terms_, runs * terms_, buffer), runs, i);
+    }
+  }
+
   void accumulateRuns(const Tile& tile, State* states) const {
-    const bool packed =
-        first_.a == 1 && first_.extent == terms_ && shape_.kept.size() == 1 && shape_.kept[0].a == terms_;
-    if (packed && terms_ <= kChunk && tile.end - tile.begin == terms_) {
-      // Short runs that follow each other are read together.
-      alignas(64) half buffer[kChunk];
-      for (Index i = 0, runs = 0; i < tile.width; i += runs) {
-        runs = lesser(kChunk / terms_, tile.width - i);
-        const half* data = source_.read((tile.output + i) * terms_, runs * terms_, buffer);
-        for (Index r = 0; r < runs; ++r) Reducer::addRun(states[i + r], data + r * terms_, terms_, 0);
-      }
-      return;
+    if (Reducer::kConcludesUpTo == 0 && hasShortRuns()) {
+      return readShortRuns(tile, [&](const half* data, Index runs, Index first) {
+        for (Index r = 0; r < runs; ++r) Reducer::addRun(states[first + r], data + r * terms_, terms_, 0);
+      });
     }
     for (Index position = tile.begin, count = 0; position < tile.end; position += count) {
       count = first_.a == 1 ? evenlySpaced(position, tile.end) : 1;
@@ -133,7 +146,7 @@ class Reduction {
   }
 
   /// Adds `rows` evenly spaced rows to lanes that already hold `held`.
-  void addRows(Lanes& lanes, Index offset, Index stride, Index rows, Index width, Index held) const {
+  HALF_NOINLINE void addRows(Lanes& lanes, Index offset, Index stride, Index rows, Index width, Index held) const {
     constexpr Index kBufferSize = 4 * kMaxLanes;
     alignas(64) half buffer[kBufferSize];
     // Few enough streams for the prefetcher.
@@ -150,7 +163,7 @@ class Reduction {
   }
 
   /// Fills the lanes with the terms from `position` to `end`, which are at most Lanes::kMaxRows.
-  void fillLanes(Lanes& lanes, const Tile& tile, Index position, Index end) const {
+  HALF_NOINLINE void fillLanes(Lanes& lanes, const Tile& tile, Index position, Index end) const {
     const Index start = offsetIn(shape_.kept, tile.output);
     lanes.reset(tile.width);
     for (Index held = 0, rows = 0; position + held < end; held += rows) {
@@ -186,9 +199,15 @@ class Reduction {
   /// Short reductions skip the wide accumulators and round whole vectors of results.
   bool concludeInLanes([[maybe_unused]] const Tile& tile) const {
     if constexpr (Reducer::kConcludesUpTo > 0) {
-      if (!inLanes_ || terms_ > Reducer::kConcludesUpTo || joinsRows(tile.width, first_.extent)) return false;
+      if (inLanes_ ? terms_ > Reducer::kConcludesUpTo || joinsRows(tile.width, first_.extent) : !hasShortRuns())
+        return false;
       Lanes lanes;
-      fillLanes(lanes, tile, 0, terms_);
+      if (inLanes_) {
+        fillLanes(lanes, tile, 0, terms_);
+      } else {
+        readShortRuns(tile,
+                      [&](const half* data, Index runs, Index first) { lanes.foldRuns(data, terms_, runs, first); });
+      }
       const auto count = static_cast<double>(terms_);
       for (Index i = 0; i < tile.width; ++i) lanes.totals[i] = Reducer::conclude(lanes.totals[i], count);
       convertRun(lanes.totals, tile.width, out_ + tile.output);

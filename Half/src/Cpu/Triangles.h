@@ -76,15 +76,7 @@ void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const Matrix
              sums.block(piece.row, 0, piece.rows, c.columns), workers, {1, true});
   });
 
-  const MatrixView<C> lines = byRows ? c.transposed() : c;
-  for (Index j = 0; j < lines.columns && lines.rows > 0; ++j) {
-    const float* line = sums.data + j * lines.rows;
-    if (lines.rowStride == 1) {
-      dispatch([&](auto target) { target.updateRun(line, lines.rows, update, &lines(0, j)); });
-    } else {
-      for (Index i = 0; i < lines.rows; ++i) update.apply(line[i], lines(i, j));
-    }
-  }
+  updateColumns(sums.data, byRows ? c.transposed() : c, update);
 }
 
 /// Computes the part of c = a * b that `shape` stores, and leaves the rest of c alone.

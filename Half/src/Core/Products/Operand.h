@@ -7,7 +7,7 @@
 #include <Eigen/Core>
 #include <type_traits>
 
-#include "../../Cpu/MatrixView.h"
+#include "../../Cpu/Kernels/Common.h"
 #include "../Reductions/Reader.h"
 
 namespace Half::internal::dense {

@@ -22,9 +22,6 @@ template <class Partial, class Reducer, int Direction>
 class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   using Input = Unwidened<Bare<decltype(std::declval<Partial>().nestedExpression())>>;
   static constexpr bool kVertical = Direction == Eigen::Vertical;
-  static constexpr bool kAlongLines = kVertical != bool{Input::IsRowMajor};
-  static constexpr int kTerms = kVertical ? int{Input::MaxRowsAtCompileTime} : int{Input::MaxColsAtCompileTime};
-  static constexpr bool kOneByOne = kUsesLoops<Input> || (kAlongLines && kIsFixedUpTo<kTerms, 8>);
 
  public:
   using XprType = Partial;
@@ -42,7 +39,7 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   HALF_FUNC Scalar coeff(Index row, Index column) const { return coeff(kVertical ? column : row); }
 
   HALF_FUNC Scalar coeff(Index index) const {
-    if constexpr (kOneByOne) {
+    if constexpr (kUsesLoops<Input>) {
       const Index terms = kVertical ? input_.rows() : input_.cols();
       auto state = Reducer::start();
       for (Index i = 0; i < terms; ++i)
@@ -57,11 +54,13 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
  private:
   void computeFrom(Index index) const {
     const Index outputs = kVertical ? input_.cols() : input_.rows();
-    end_ = index == end_ ? cpu::lesser(outputs, index - index % cpu::kMaxLanes + cpu::kMaxLanes) : index + 1;
-    first_ = index;
+    const bool alongLines = kVertical != Reader<Input>::kRowMajor;
+    // Across lines, a cache line's worth of results costs no more than one.
+    const Index group = index == end_ ? cpu::kMaxLanes : alongLines ? 1 : 64;
+    first_ = index == end_ ? index : index - index % group;
+    end_ = cpu::lesser(outputs, index - index % group + group);
 
     const Reader<Input> reader(input_, evaluator_);
-    const bool alongLines = kVertical != Reader<Input>::kRowMajor;
     cpu::ReductionShape shape;
     shape.append(alongLines ? reader.length : end_ - first_, 1, alongLines);
     shape.append(alongLines ? end_ - first_ : reader.lines, reader.stride, !alongLines);
@@ -74,7 +73,7 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   const typename Eigen::internal::ref_selector<Input>::type input_;
   const Evaluator<Input> evaluator_;
   mutable Index first_ = -1, end_ = -1;
-  mutable Scalar results_[kIsFixedUpTo<Input::MaxSizeAtCompileTime, 32> || !kHasKernels ? 1 : cpu::kMaxLanes];
+  mutable Scalar results_[kUsesLoops<Input> ? 1 : cpu::kMaxLanes];
 };
 
 /// What colwise() and rowwise() return for a half expression cast to float.

@@ -13,6 +13,9 @@
 #include "../../../Scalar"
 #include "../../Accumulate/ExactSum.h"
 
+/// A target defines HALF_SIMD for all its functions. Those that are called from outside are compiled only once.
+#define HALF_SIMD_ENTRY HALF_SIMD HALF_NOINLINE
+
 namespace Half::internal::cpu {
 
 using Index = std::ptrdiff_t;
@@ -32,6 +35,10 @@ HALF_ALWAYS_INLINE void prefetch(const half* data, Index distance) {
 /// How far ahead a lone stream is fetched, and each of several. The hardware's own prefetcher stops at every page.
 inline constexpr Index kFarAhead = 2048, kNearAhead = 128;
 
+HALF_NOINLINE inline void addOneByOne(const half* data, Index count, ExactSum& total) {
+  for (Index i = 0; i < count; ++i) total.add(data[i]);
+}
+
 /// How a double takes in one more half.
 enum class Fold { Sum, SumOfSquares, Product };
 
@@ -44,6 +51,20 @@ HALF_FUNC double folded(double total, double x) {
 struct KeyRule {
   std::uint16_t signFlip;
   std::int16_t nanKey;
+};
+
+template <class T>
+struct MatrixView {
+  T* data;
+  Index rows, columns, rowStride, columnStride;
+
+  HALF_FUNC T& operator()(Index row, Index column) const { return data[row * rowStride + column * columnStride]; }
+  HALF_FUNC MatrixView transposed() const { return {data, columns, rows, columnStride, rowStride}; }
+  HALF_FUNC MatrixView<const T> readOnly() const { return {data, rows, columns, rowStride, columnStride}; }
+
+  HALF_FUNC MatrixView block(Index row, Index column, Index height, Index width) const {
+    return {data + row * rowStride + column * columnStride, height, width, rowStride, columnStride};
+  }
 };
 
 /// `rows` vectors of floats, `stride` floats apart.

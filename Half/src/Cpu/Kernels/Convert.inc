@@ -26,7 +26,7 @@ HALF_SIMD static void write(Floats x, double* to) {
 
 /// From half to float or double, or the reverse.
 template <class From, class To>
-HALF_SIMD static void convert(const From* from, Index count, To* to) {
+HALF_SIMD_ENTRY static void convert(const From* from, Index count, To* to) {
   Index i = 0;
   for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
     const Floats first = read(from + i), second = read(from + i + kLanes);
@@ -43,7 +43,7 @@ HALF_SIMD static void convert(const From* from, Index count, To* to) {
 }
 
 template <class Out>
-HALF_SIMD static void updateRun(const float* sums, Index count, Update update, Out* out) {
+HALF_SIMD_ENTRY static void updateRun(const float* sums, Index count, Update update, Out* out) {
   const Floats factor = splat(update.factor);
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) {

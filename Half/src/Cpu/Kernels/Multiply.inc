@@ -17,8 +17,8 @@ HALF_SIMD static void multiplyTile(const float* a, const float* b, Index depth, 
 
 /// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows by `depth`
 /// and `b` one panel of kTileColumns by `depth`, the depth varying slowest.
-HALF_SIMD static void multiplyPanels(const float* a, const float* b, Index rows, Index depth, float* c,
-                                     Index columnStride, bool accumulate) {
+HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const float* b, Index rows, Index depth, float* c,
+                                           Index columnStride, bool accumulate) {
   for (; rows > kTileRows - kLanes; rows -= kTileRows, a += kTileRows * depth, c += kTileRows) {
     multiplyTile<kTileVectors>(a, b, depth, c, columnStride, accumulate, Unrolled<kTileVectors * kTileColumns>{});
   }
@@ -27,8 +27,31 @@ HALF_SIMD static void multiplyPanels(const float* a, const float* b, Index rows,
   }
 }
 
+template <int... J>
+HALF_SIMD static void multiplyDenseColumns(const float* a, Index rows, const MatrixView<const float>& b, Index first,
+                                           float* sums, std::integer_sequence<int, J...>) {
+  // From the bottom up, since a last vector spills into the next column, whose own values must be written after it.
+  for (Index i = (rows - 1) / kLanes * kLanes; i >= 0; i -= kLanes) {
+    Floats totals[] = {(static_cast<void>(J), Floats{})...};
+    const float* factors = b.data + first * b.columnStride;
+    for (Index k = 0; k < b.rows; ++k, factors += b.rowStride) {
+      const Floats column = load<Floats>(a + k * rows + i);
+      ((totals[J] = multiplyAdd(column, splat(factors[J * b.columnStride]), totals[J])), ...);
+    }
+    (store(totals[J], sums + (first + J) * rows + i), ...);
+  }
+}
+
+/// sums = a * b, where a and the sums have dense columns of `rows` and room for a vector beyond their ends.
+HALF_SIMD_ENTRY static void multiplyDense(const float* a, Index rows, const MatrixView<const float>& b, float* sums) {
+  Index j = 0;
+  for (; j + 8 <= b.columns; j += 8) multiplyDenseColumns(a, rows, b, j, sums, Unrolled<8>{});
+  for (; j + 3 <= b.columns; j += 3) multiplyDenseColumns(a, rows, b, j, sums, Unrolled<3>{});
+  for (; j < b.columns; ++j) multiplyDenseColumns(a, rows, b, j, sums, Unrolled<1>{});
+}
+
 /// sums[r] = the dot product of `x` with the run at a + offsets[r], for kDotRows runs. As many more offsets follow.
-HALF_SIMD static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
+HALF_SIMD_ENTRY static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
   const half *a0 = a + offsets[0], *a1 = a + offsets[1], *a2 = a + offsets[2], *a3 = a + offsets[3];
   Floats s0{}, s1{}, s2{}, s3{};
   Index i = 0;
@@ -63,8 +86,8 @@ HALF_SIMD static void addColumnsAt(const half* a, const Index* offsets, const fl
 }
 
 /// Adds x[j] times the run at a + offsets[j] to `sums`, for each column j in turn.
-HALF_SIMD static void addColumns(const half* a, const Index* offsets, const float* x, Index columns, Index rows,
-                                 float* sums) {
+HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, const float* x, Index columns, Index rows,
+                                       float* sums) {
   if (rows < kLanes) {
     for (Index j = 0; j < columns; ++j) {
       for (Index i = 0; i < rows; ++i) sums[i] = opaque(sums[i] + static_cast<float>(a[offsets[j] + i]) * x[j]);

@@ -33,7 +33,7 @@ HALF_SIMD static void totalsOf(const DoublePair& pair, bool joined, double* lane
 }
 
 /// A joined line is padded with -infinity.
-HALF_SIMD static void softmax(const VectorColumn& column, bool logarithm) {
+HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) {
   float* const end = column.data + column.rows * column.stride;
   const Index stride = column.stride, lines = column.joined ? 1 : kLanes;
   Floats top = read(column.data);
@@ -73,7 +73,7 @@ HALF_SIMD static void softmax(const VectorColumn& column, bool logarithm) {
 
 /// A joined line is padded with copies of its first value. The mean is a double, because in float too little would be
 /// left of a value that lies close to it.
-HALF_SIMD static void layerNorm(const VectorColumn& column, Index length, double epsilon) {
+HALF_SIMD_ENTRY static void layerNorm(const VectorColumn& column, Index length, double epsilon) {
   float* const end = column.data + column.rows * column.stride;
   const Index stride = column.stride;
   const double padding = column.joined ? static_cast<double>(column.rows * kLanes - length) : 0, first = column.data[0];

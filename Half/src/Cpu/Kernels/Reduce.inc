@@ -20,7 +20,7 @@ HALF_SIMD static void addSplit(Floats x, SplitSum& sum) {
   sum.seen |= (Words)fine;
 }
 
-HALF_SIMD static Index addExactly(const half* data, Index count, ExactSum& total) {
+HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
   // A lane gains less than 2^21 in each step.
   constexpr Index kStepsPerFlush = 1024;
   const Index whole = count - count % kLanes;
@@ -51,13 +51,13 @@ HALF_SIMD static Index addExactly(const half* data, Index count, ExactSum& total
     if ((seen & 0x40000000) == 0) {
       total.addUnits(units);
     } else if (total.nonFinite != ExactSum::kNaN) {
-      for (i = first; i < last; ++i) total.add(data[i]);
+      addOneByOne(data + first, last - first, total);
     }
   }
   return whole;
 }
 
-HALF_SIMD static Index addProducts(const half* a, const half* b, Index count, double& total) {
+HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index count, double& total) {
   // Few enough terms in each float that its error stays far below half's.
   constexpr Index kTermsPerFlush = 256 * kLanes;
   const Index whole = count - count % kLanes;
@@ -85,7 +85,7 @@ HALF_SIMD static Doubles foldedLanes(Doubles total, Doubles x) {
 }
 
 template <Fold How>
-HALF_SIMD static Index foldRows(const half* data, Index stride, Index rows, Index width, double* totals) {
+HALF_SIMD_ENTRY static Index foldRows(const half* data, Index stride, Index rows, Index width, double* totals) {
   Index column = 0;
   for (; column + kLanes <= width; column += kLanes) {
     auto low = load<Doubles>(totals + column), high = load<Doubles>(totals + column + kLanes / 2);
@@ -101,6 +101,31 @@ HALF_SIMD static Index foldRows(const half* data, Index stride, Index rows, Inde
   return column;
 }
 
+/// totals[r] = the fold of the r-th of `runs` runs that follow each other, for those whose last vector is in bounds.
+template <Fold How>
+HALF_SIMD_ENTRY static Index foldRuns(const half* data, Index length, Index runs, double* totals) {
+  static_assert(How != Fold::Product, "runs are padded with zeros");
+  const Index padded = roundUp(length, kLanes);
+  Ints lanes;
+  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
+  const Ints inLast = lanes < static_cast<std::int32_t>(length + kLanes - padded);
+  Index run = 0;
+  for (; run * length + padded <= runs * length; ++run, data += length) {
+    Doubles low{}, high{};
+    for (Index i = 0; i < padded; i += kLanes) {
+      DoublePair x;
+      toDoubles((Floats)((Ints)widen(data + i) & (i + kLanes < padded ? ~Ints{} : inLast)), x);
+      low = foldedLanes<How>(low, x.low);
+      high = foldedLanes<How>(high, x.high);
+    }
+    low += high;
+    double total = low[0];
+    for (int lane = 1; lane < kLanes / 2; ++lane) total += low[lane];
+    totals[run] = total;
+  }
+  return run;
+}
+
 HALF_SIMD static Shorts splatKey(int key) { return Shorts{} + static_cast<std::int16_t>(key); }
 HALF_SIMD static Shorts greaterKeys(Shorts a, Shorts b) { return a > b ? a : b; }
 
@@ -109,7 +134,7 @@ HALF_SIMD static Shorts readKeys(const half* from, KeyRule rule) {
   return size > splatKey(0x7C00) ? splatKey(rule.nanKey) : size ^ (bits >> 15);
 }
 
-HALF_SIMD static Index raiseKey(const half* data, Index count, KeyRule rule, std::int16_t& key) {
+HALF_SIMD_ENTRY static Index raiseKey(const half* data, Index count, KeyRule rule, std::int16_t& key) {
   Shorts best = splatKey(key);
   Index i = 0;
   for (; i + kKeyLanes <= count; i += kKeyLanes) {
@@ -124,7 +149,7 @@ HALF_SIMD static Index raiseKey(const half* data, Index count, KeyRule rule, std
 }
 
 /// Skips the vectors in which no key reaches `key`.
-HALF_SIMD static Index skipBelow(const half* data, Index count, KeyRule rule, std::int16_t key) {
+HALF_SIMD_ENTRY static Index skipBelow(const half* data, Index count, KeyRule rule, std::int16_t key) {
   Index i = 0;
   for (; i + kKeyLanes <= count; i += kKeyLanes) {
     const auto reached = (Longs)(readKeys(data + i, rule) >= splatKey(key));
@@ -135,8 +160,8 @@ HALF_SIMD static Index skipBelow(const half* data, Index count, KeyRule rule, st
   return i;
 }
 
-HALF_SIMD static Index raiseKeys(const half* data, Index stride, Index rows, Index width, KeyRule rule,
-                                 std::int16_t* keys) {
+HALF_SIMD_ENTRY static Index raiseKeys(const half* data, Index stride, Index rows, Index width, KeyRule rule,
+                                       std::int16_t* keys) {
   Index column = 0;
   for (; column + kKeyLanes <= width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column);
@@ -147,8 +172,8 @@ HALF_SIMD static Index raiseKeys(const half* data, Index stride, Index rows, Ind
 }
 
 /// Also records in `steps` the row, counted from `firstStep`, that first held each key; the two zeros are one key.
-HALF_SIMD static Index raiseKeysAndSteps(const half* data, Index stride, Index rows, Index width, KeyRule rule,
-                                         Index firstStep, std::int16_t* keys, std::int16_t* steps) {
+HALF_SIMD_ENTRY static Index raiseKeysAndSteps(const half* data, Index stride, Index rows, Index width, KeyRule rule,
+                                               Index firstStep, std::int16_t* keys, std::int16_t* steps) {
   Index column = 0;
   for (; column + kKeyLanes <= width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column), where = load<Shorts>(steps + column);

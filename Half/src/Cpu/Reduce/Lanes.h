@@ -15,12 +15,24 @@ namespace Half::internal::cpu {
 //   Lanes                                       narrow accumulators for consecutive outputs, good for kMaxRows rows:
 //                                               reset(width), add(data, stride, rows, width, firstRow), and
 //                                               drain(lane, state, position of row 0, positions from row to row)
+//   kConcludesUpTo, conclude(total, count)      if not 0, the most terms whose result may be rounded from one double
 
 inline constexpr Index kMaxLanes = 1024;
 
 template <Fold How>
 struct DoubleLanes {
   alignas(64) double totals[kMaxLanes];
+
+  /// Sets the lanes from `first` on to the folds of `runs` runs that follow each other.
+  void foldRuns(const half* data, Index length, Index runs, Index first) {
+    Index run = 0;
+    dispatch([&](auto target) { run = target.template foldRuns<How>(data, length, runs, totals + first); });
+    for (; run < runs; ++run) {
+      double total = 0;
+      for (Index i = 0; i < length; ++i) total = folded<How>(total, data[run * length + i]);
+      totals[first + run] = total;
+    }
+  }
 
   void reset(Index width) {
     for (Index i = 0; i < width; ++i) totals[i] = How == Fold::Product ? 1 : 0;
