@@ -8,6 +8,14 @@
 
 namespace Half::internal::gpu {
 
+/// Where N packs start, as indices of elements, and how many lanes of each matter. `Dense` is a promise that every
+/// tensor is contiguous and every start aligned. A kernel compiled for that needs half the registers.
+template <int N, bool Dense>
+struct Places {
+  Array<Index, N> at;
+  Array<int, N> count;
+};
+
 /// A strided tensor in device memory. Its element type is given at each use.
 struct Access {
   /// The element with index 0.
@@ -15,88 +23,127 @@ struct Access {
   /// The memory that holds all the elements, and may be read.
   const char *begin, *end;
   Index size;
+  int elementBytes;
   Strides<> strides;
 
+  bool isDense() const { return strides.last == 0 && strides.stride[0] == 1 && isAligned(data); }
+
   template <class T>
-  HALF_KERNEL_FUNC T* address(Index at) const {
-    return reinterpret_cast<T*>(data) + strides.locate(at).offset;
+  HALF_KERNEL_FUNC T* elements() const {
+    return reinterpret_cast<T*>(data);
   }
 
-  /// The packs that start at `at`, which are indices of elements. Lanes past the tensor's end repeat its last element.
+  /// A lane past the tensor's end gets one of its elements; one that does not matter may get anything nearby.
   template <class T, int N>
-  HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Array<Index, N>& at) const {
-    Array<const T*, N> from;
-    bool runs = true;
-    int misaligned = 0;
+  HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Places<N, true>& places) const {
+    const Index whole = size & -kPackSize;
+    bool inside = true;
     HALF_UNROLL
-    for (int u = 0; u < N; ++u) {
-      const auto place = strides.locate(at[u]);
-      from[u] = reinterpret_cast<const T*>(data) + place.offset;
-      runs &= place.run >= kPackSize;
-      misaligned |= misalignment(from[u]);
-    }
-    // One decision for all N, because loads on different sides of a branch would wait for each other.
+    for (int u = 0; u < N; ++u) inside &= places.at[u] != whole;
     Array<Pack<T>, N> packs;
-    const bool adjacent = runs && strides.stride[0] == 1;
-    if (adjacent && misaligned == 0) {
+    if (inside) {
       HALF_UNROLL
-      for (int u = 0; u < N; ++u) packs[u] = loadAligned(from[u]);
-    } else if (runs && strides.stride[0] == 0) {
+      for (int u = 0; u < N; ++u) packs[u] = loadAligned(elements<T>() + places.at[u]);
+    } else {
+      const Pack<T> tail = loadFew(elements<T>() + whole, static_cast<int>(size - whole));
       HALF_UNROLL
-      for (int u = 0; u < N; ++u) packs[u] = splat(*from[u]);
-    } else if (!adjacent || !loadStraddling(from, packs)) {
-      // Rotating the arrays keeps one copy of the slow code without indexing registers at run time.
-      Array<Index, N> queue = at;
-      packs = {};
-      HALF_NO_UNROLL
-      for (int turn = 0; turn < N; ++turn) {
-        const Pack<T> gathered = gather<T>(queue[0]);
-        HALF_UNROLL
-        for (int u = 1; u < N; ++u) queue[u - 1] = queue[u], packs[u - 1] = packs[u];
-        packs[N - 1] = gathered;
-      }
+      for (int u = 0; u < N; ++u) packs[u] = places.at[u] != whole ? loadAligned(elements<T>() + places.at[u]) : tail;
     }
     return packs;
   }
 
-  /// Stores the first `count` lanes from index `at` on.
-  template <class T>
-  HALF_KERNEL_FUNC void store(Index at, const Pack<T>& values, int count) const {
-    T* const elements = reinterpret_cast<T*>(data);
-    auto place = strides.locate(at);
-    if (place.run >= count && strides.stride[0] == 1) {
-      storeRun(elements + place.offset, values, {0, count});
-      return;
+  template <class T, int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Places<N, false>& places) const {
+    Array<Index, N> offsets;
+    Array<int, N> runs;
+    strides.locate<kPackSize>(places.at, offsets, runs);
+    bool enough = true, aligned = true;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) {
+      enough &= runs[u] >= places.count[u];
+      aligned &= runs[u] >= kPackSize && misalignment(elements<T>() + offsets[u]) == 0;
     }
-    Lanes<T> lanes = unpack(values);
-    HALF_NO_UNROLL
-    for (int j = 0; j < count; ++j) {
-      if (place.run == 0) place = strides.locate(at + j);
-      elements[place.offset] = lanes[0];
-      place = {place.offset + strides.stride[0], place.run - 1};
+    // One decision for all N, because loads on different sides of a branch would wait for each other.
+    Array<Pack<T>, N> packs;
+    if (aligned && strides.stride[0] == 1) {
       HALF_UNROLL
-      for (int i = 1; i < kPackSize; ++i) lanes[i - 1] = lanes[i];
+      for (int u = 0; u < N; ++u) packs[u] = loadAligned(elements<T>() + offsets[u]);
+    } else if (enough && strides.stride[0] == 0) {
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) packs[u] = splat(elements<T>()[offsets[u]]);
+    } else if (!enough || strides.stride[0] != 1 || !loadStraddling(offsets, packs)) {
+      Array<Index, N> queue = places.at;
+      packs = {};
+      HALF_NO_UNROLL
+      for (int turn = 0; turn < N; ++turn, queue.rotateIn(0)) packs.rotateIn(gather<T>(queue[0]));
+    }
+    return packs;
+  }
+
+  /// Stores the lanes that matter.
+  template <class T, int N>
+  HALF_KERNEL_FUNC void store(const Places<N, true>& places, const Array<Pack<T>, N>& packs) const {
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) storeAligned(elements<T>() + places.at[u], packs[u], {0, places.count[u]});
+  }
+
+  template <class T, int N>
+  HALF_KERNEL_FUNC void store(Places<N, false> places, Array<Pack<T>, N> packs) const {
+    Array<Index, N> offsets;
+    Array<int, N> runs;
+    strides.locate<kPackSize>(places.at, offsets, runs);
+    bool enough = strides.stride[0] == 1, aligned = true;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) {
+      enough &= runs[u] >= places.count[u];
+      aligned &= places.count[u] % kPackSize == 0 && misalignment(elements<T>() + offsets[u]) == 0;
+    }
+    if (enough && aligned) {
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) {
+        if (places.count[u] > 0) *reinterpret_cast<Pack<T>*>(elements<T>() + offsets[u]) = packs[u];
+      }
+    } else if (enough) {
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) storeRun(elements<T>() + offsets[u], packs[u], {0, places.count[u]});
+    } else {
+      HALF_NO_UNROLL
+      for (int turn = 0; turn < N; ++turn, places.at.rotateIn(0), places.count.rotateIn(0), packs.rotateIn({})) {
+        scatter(places.at[0], unpack(packs[0]), places.count[0]);
+      }
     }
   }
 
  private:
   template <class T, int N>
-  HALF_KERNEL_FUNC bool loadStraddling(const Array<const T*, N>& from, Array<Pack<T>, N>& packs) const {
+  HALF_KERNEL_FUNC bool loadStraddling(const Array<Index, N>& offsets, Array<Pack<T>, N>& packs) const {
     if constexpr (sizeof(T) == 2) {
       bool fit = true;
       HALF_UNROLL
       for (int u = 0; u < N; ++u) {
-        fit &= Straddle<T>::fits(from[u], reinterpret_cast<const T*>(begin), reinterpret_cast<const T*>(end));
+        fit &= Straddle<T>::fits(elements<T>() + offsets[u], reinterpret_cast<const T*>(begin),
+                                 reinterpret_cast<const T*>(end));
       }
       if (!fit) return false;
       Array<Straddle<T>, N> parts;
       HALF_UNROLL
-      for (int u = 0; u < N; ++u) parts[u] = Straddle<T>::load(from[u]);
+      for (int u = 0; u < N; ++u) parts[u] = Straddle<T>::load(elements<T>() + offsets[u]);
       HALF_UNROLL
       for (int u = 0; u < N; ++u) packs[u] = parts[u].join();
       return true;
     } else {
       return false;
+    }
+  }
+
+  template <class T>
+  HALF_KERNEL_FUNC void scatter(Index at, Lanes<T> lanes, int count) const {
+    Strides<>::Place place = {0, 0};
+    HALF_NO_UNROLL
+    for (int j = 0; j < count; ++j, lanes.rotateIn(lanes[kPackSize - 1])) {
+      if (place.run == 0) place = strides.locate(at + j);
+      elements<T>()[place.offset] = lanes[0];
+      place = {place.offset + strides.stride[0], place.run - 1};
     }
   }
 
@@ -114,7 +161,7 @@ struct Access {
       Index offset = place.offset - done * step;
       HALF_UNROLL
       for (int j = 0; j < kPackSize; ++j, offset += step) {
-        if (run.has(j)) lanes[j] = reinterpret_cast<const T*>(data)[offset];
+        if (run.has(j)) lanes[j] = elements<T>()[offset];
       }
       done = run.end;
     } while (done < kPackSize);

@@ -31,16 +31,17 @@ struct ConvolveKernel {
     for (Index tap = 0; tap < tapCount; tap += kTapsPerSum) {
       accumulate(sums, sumOf(origin, tap, lesser(tap + kTapsPerSum, tapCount)));
     }
-    storeRun(output + first, rounded<Out>(sums), LaneRange::between(start, 0, rowLength));
+    storeRun(output + first, rounded<Out>(sums), LaneRange::between<Index>(start, 0, rowLength));
   }
 
   HALF_KERNEL_FUNC Lanes<float> sumOf(Index origin, Index begin, Index end) const {
     Lanes<float> sums = {};
     for (Index tap = begin; tap < end; tap += kTapsAtOnce) {
-      Array<Index, kTapsAtOnce> at;
+      Places<kTapsAtOnce, false> places = packsFrom<kTapsAtOnce, false, Index>(tap, 0, 1, end - tap);
+      places.at = taps.offsetsOf(places.at);
       HALF_UNROLL
-      for (int u = 0; u < kTapsAtOnce; ++u) at[u] = origin + taps.locate(lesser(tap + u, end - 1)).offset;
-      const auto fetched = input.load<half>(at);
+      for (int u = 0; u < kTapsAtOnce; ++u) places.at[u] += origin;
+      const auto fetched = input.load<half>(places);
       HALF_UNROLL
       for (int u = 0; u < kTapsAtOnce; ++u) {
         if (tap + u >= end) break;

@@ -8,9 +8,9 @@
 
 namespace Half::internal::gpu {
 
-/// The destination is taken as rows of adjacent elements; a dense one is a single row. Each row's first pack is cut
-/// short so that the stores of all others are aligned, since a misaligned load costs less than a misaligned store.
-template <class Tree>
+/// A destination that is not aligned is taken as rows of adjacent elements. Each row's first pack is cut short so that
+/// the stores of all others are aligned, since a misaligned load costs less than a misaligned store.
+template <class Tree, bool Dense>
 struct MapKernel {
   using Scalar = typename Tree::Scalar;
   static constexpr int kMaxThreads = kBlockThreads;
@@ -20,43 +20,71 @@ struct MapKernel {
   Access destination;
   Index rowLength, packs;
   Divider packsPerRow;
-  /// False where no row needs its first pack cut.
-  bool cutting;
+  /// False where the packs simply follow each other.
+  bool byRows;
 
   HALF_KERNEL_FUNC void operator()() const {
-    Array<Index, kDepth> at;
-    Array<int, kDepth> count;
+    Array<Index, kDepth> numbers;
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) numbers[u] = (blockIndex() * kDepth + u) * kBlockThreads + threadIndex();
+    const Places<kDepth, Dense> places = !Dense && byRows ? inRows(numbers) : inOrder(numbers);
+    const auto fetched = program.fetch(places);
+    Array<Pack<Scalar>, kDepth> results;
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) results[u] = program.evaluate(fetched, u);
+    destination.store(places, results);
+  }
+
+  HALF_KERNEL_FUNC Places<kDepth, Dense> inOrder(const Array<Index, kDepth>& numbers) const {
+    Places<kDepth, Dense> places;
+    const auto lastCount = static_cast<int>(destination.size - (packs - 1) * kPackSize);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      const Index number = (blockIndex() * kDepth + u) * kBlockThreads + threadIndex();
-      Index row = lesser(number, packs - 1);
-      Index start = packsPerRow.takeDigit(row) * kPackSize;
-      const Index origin = row * rowLength;
-      if (cutting) start -= misalignment(destination.address<Scalar>(origin)) / static_cast<int>(sizeof(Scalar));
-      const Index first = lesser(greater<Index>(start, 0), rowLength - 1);
-      at[u] = origin + first;
-      count[u] =
-          number < packs && start < rowLength ? static_cast<int>(lesser(start + kPackSize, rowLength) - first) : 0;
+      const bool before = numbers[u] < packs - 1;
+      places.at[u] = (before ? numbers[u] : packs - 1) * kPackSize;
+      places.count[u] = before ? kPackSize : numbers[u] == packs - 1 ? lastCount : 0;
     }
-    const auto fetched = program.fetch(at);
+    return places;
+  }
+
+  /// There are fewer than 2^31 packs, and fewer elements than that in a row.
+  HALF_KERNEL_FUNC Places<kDepth, Dense> inRows(const Array<Index, kDepth>& numbers) const {
+    Places<kDepth, Dense> places;
+    Array<int, kDepth> starts;
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      if (count[u] > 0) destination.store(at[u], program.evaluate(fetched, u), count[u]);
+      auto row = static_cast<int>(lesser(numbers[u], packs - 1));
+      starts[u] = packsPerRow.takeDigit(row) * kPackSize;
+      places.at[u] = row * rowLength;
     }
+    const Array<Index, kDepth> origins = destination.strides.offsetsOf(places.at);
+    const auto length = static_cast<int>(rowLength);
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) {
+      const int start = starts[u] - misalignment(destination.elements<Scalar>() + origins[u]) / int{sizeof(Scalar)};
+      const int first = lesser(greater(start, 0), length - 1);
+      places.at[u] += first;
+      places.count[u] = numbers[u] < packs && start < length ? lesser(start + kPackSize, length) - first : 0;
+    }
+    return places;
   }
 };
 
 template <class Tree>
 void launchMap(Context& context, const View& destination, const Program<Tree>& program) {
-  using Kernel = MapKernel<Tree>;
   const Layout& layout = destination.layout;
-  const bool hasRows = layout.unitMode() == 0 && layout.modes[0].extent >= 4 * kPackSize;
-  const Index size = layout.size(), rowLength = hasRows ? layout.modes[0].extent : size;
-  const bool cutting = hasRows && !destination.runsAreAligned<typename Tree::Scalar>();
-  const Index packsPerRow = divideUp(rowLength + (cutting ? kPackSize - 1 : 0), kPackSize);
-  const Index packs = size / rowLength * packsPerRow;
-  launch(Kernel{program, destination.access(), rowLength, packs, Divider::by(packsPerRow), cutting},
-         {divideUp(packs, Kernel::kDepth * kBlockThreads), kBlockThreads}, context.stream());
+  const Access access = destination.access();
+  const Index rowLength = layout.unitMode() == 0 ? layout.modes[0].extent : 1;
+  const bool aligned = destination.runsAreAligned<typename Tree::Scalar>();
+  const bool byRows = rowLength >= 4 * kPackSize && rowLength < Index{1} << 30 && access.size < Index{1} << 33 &&
+                      !(aligned && (layout.isDense() || rowLength % kPackSize == 0));
+  const Index packsPerRow = byRows ? divideUp(rowLength + (aligned ? 0 : kPackSize - 1), kPackSize) : 1;
+  const Index packs = byRows ? access.size / rowLength * packsPerRow : divideUp(access.size, kPackSize);
+  withDensity(program.isDense() && access.isDense(), [&](auto dense) {
+    using Kernel = MapKernel<Tree, dense>;
+    launch(Kernel{program, access, rowLength, packs, Divider::by(packsPerRow), byRows},
+           {divideUp(packs, Kernel::kDepth * kBlockThreads), kBlockThreads}, context.stream());
+  });
 }
 
 }  // namespace Half::internal::gpu

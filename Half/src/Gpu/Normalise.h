@@ -8,11 +8,14 @@
 
 namespace Half::internal::gpu {
 
-template <class Normaliser, class Tree, int Depth>
+inline constexpr int kLargestRowTeam = 512;
+
+template <class Normaliser, class Tree, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
-  static constexpr int kMaxThreads = 512;
-  static constexpr int kFetched = lesser(Depth, Program<Tree>::kDepth);
+  /// More than is launched, which holds the compiler to fewer registers and so lets more lines be in flight.
+  static constexpr int kMaxThreads = Dense ? 768 : kLargestRowTeam;
+  static constexpr int kFetched = Dense && Tree::kLeaves == 1 ? Depth : lesser(Depth, Program<Tree>::kDepth);
 
   Program<Tree> program;
   Normaliser normaliser;
@@ -26,18 +29,19 @@ struct NormaliseRowsKernel {
     const auto teamSize = static_cast<int>(team.divisor);
     // Positions count from the aligned index at or before the line's start, so that they fit in 32 bits.
     const Index start = line < count ? line * length : 0;
-    const auto begin = static_cast<int>(start % kPackSize), end = line < count ? begin + static_cast<int>(length) : 0;
+    const auto begin = static_cast<int>(start & (kPackSize - 1)),
+               end = line < count ? begin + static_cast<int>(length) : 0;
     const Index origin = start - begin;
     const auto positionOf = [&](int u) { return (member + u * teamSize) * kPackSize; };
-    const auto rangeOf = [&](int u) { return LaneRange{greater(begin - positionOf(u), 0), end - positionOf(u)}; };
+    const auto rangeOf = [&](int u) {
+      return LaneRange{greater(begin - positionOf(u), 0), greater(end - positionOf(u), 0)};
+    };
 
     Array<Pack<Scalar>, Depth> held;
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFetched) {
-      Array<Index, kFetched> at;
-      HALF_UNROLL
-      for (int u = 0; u < kFetched; ++u) at[u] = origin + (rangeOf(first + u).any() ? positionOf(first + u) : 0);
-      const auto fetched = program.fetch(at);
+      const auto fetched =
+          program.fetch(packsFrom<kFetched, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
       HALF_UNROLL
       for (int u = 0; u < kFetched; ++u) held[first + u] = program.evaluate(fetched, u);
     }
@@ -50,10 +54,13 @@ struct NormaliseRowsKernel {
     HALF_UNROLL
     for (int u = 0; u < Depth; ++u) {
       if (!rangeOf(u).any()) break;
+      // Or the compiler would keep every element as a float from the first pass, in twice the registers.
+      HALF_UNROLL
+      for (std::uint32_t& word : held[u].words) word = bitCast<std::uint32_t>(opaque(bitCast<float>(word)));
       Lanes<Scalar> lanes = unpack(held[u]);
       HALF_UNROLL
       for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], statistics);
-      storeRun(output + origin + positionOf(u), pack(lanes), rangeOf(u));
+      storeRun<Dense>(output + origin + positionOf(u), pack(lanes), rangeOf(u));
     }
   }
 };
@@ -81,16 +88,17 @@ struct NormaliseColumnsKernel {
     }
     const Index step = columns.step();
     HALF_NO_UNROLL
-    for (Index start = share.begin; start < share.end; start += kDepth * step) {
-      const auto fetched = program.fetch(packStarts<kDepth>(start, step, share.end, start));
+    for (Index start = 0; start < share.span; start += kDepth * step) {
+      const auto fetched = program.fetch(packsFrom<kDepth, false>(share.origin, start, step, share.span));
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
         const Index at = start + u * step;
-        if (at >= share.end) break;
+        if (at >= share.span) break;
         Lanes<Scalar> lanes = unpack(program.evaluate(fetched, u));
         HALF_UNROLL
         for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], lines[j]);
-        storeRun(output + at, pack(lanes), {0, static_cast<int>(lesser<Index>(share.lanes, share.end - at))});
+        storeRun(output + share.origin + at, pack(lanes),
+                 {0, static_cast<int>(lesser<Index>(share.lanes, share.span - at))});
       }
     }
   }
@@ -106,9 +114,11 @@ bool normaliseRows(Context& context, const Normaliser& normaliser, const Program
   const Index team = withinWarp ? Index{1} << log2Up(needed) : roundUp(needed, context.warpWidth());
   if (team > largestTeam) return false;
   const int threads = withinWarp ? 128 : static_cast<int>(team);
-  launch(NormaliseRowsKernel<Normaliser, Tree, Depth>{program, normaliser, output, lines.length, lines.outer,
-                                                      Divider::by(team)},
-         {divideUp(lines.outer * team, threads), threads}, context.stream());
+  withDensity(program.isDense() && isAligned(output), [&](auto dense) {
+    launch(NormaliseRowsKernel<Normaliser, Tree, Depth, dense>{program, normaliser, output, lines.length, lines.outer,
+                                                               Divider::by(team)},
+           {divideUp(lines.outer * team, threads), threads}, context.stream());
+  });
   return true;
 }
 
@@ -118,8 +128,7 @@ void normalise(Context& context, const Normaliser& normaliser, const Program<Tre
   // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
   constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
   if (lines.inner == 1 && (normaliseRows<2>(context, normaliser, program, lines, output, 8) ||
-                           normaliseRows<kDeep>(context, normaliser, program, lines, output,
-                                                NormaliseRowsKernel<Normaliser, Tree, kDeep>::kMaxThreads))) {
+                           normaliseRows<kDeep>(context, normaliser, program, lines, output, kLargestRowTeam))) {
     return;
   }
   auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());

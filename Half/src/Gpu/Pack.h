@@ -12,14 +12,6 @@ namespace Half::internal::gpu {
 
 inline constexpr int kPackSize = 8;
 
-template <class T, int N>
-struct Array {
-  T items[N];
-
-  HALF_FUNC T& operator[](int i) { return items[i]; }
-  HALF_FUNC const T& operator[](int i) const { return items[i]; }
-};
-
 template <class T>
 using Lanes = Array<T, kPackSize>;
 
@@ -29,7 +21,8 @@ struct alignas(sizeof(T) % 2 == 0 ? 16 : 8) Pack {
   std::uint32_t words[kPackSize * sizeof(T) / 4];
 };
 
-/// Like `bitCast`, but also for a scalar with constructors of its own, such as a complex number.
+/// Like `bitCast`, but also for a scalar with constructors of its own, such as a complex number. `from` must be a local
+/// value: memory would be read a byte at a time.
 template <class To, class From>
 HALF_KERNEL_FUNC To reinterpreted(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -39,7 +32,7 @@ HALF_KERNEL_FUNC To reinterpreted(const From& from) {
 }
 
 template <class T>
-HALF_KERNEL_FUNC Lanes<T> unpack(const Pack<T>& pack) {
+HALF_KERNEL_FUNC Lanes<T> unpack(Pack<T> pack) {
   return reinterpreted<Lanes<T>>(pack);
 }
 
@@ -56,14 +49,17 @@ HALF_KERNEL_FUNC Pack<T> splat(const T& value) {
   return pack(lanes);
 }
 
-/// The lanes from `begin` up to `end`. Either may lie outside the pack.
+/// The lanes from `begin` up to `end`. Neither is negative, and `end` may lie past the pack.
 struct LaneRange {
   int begin, end;
 
-  /// The lanes of the pack at index `at` that fall between two indices.
-  static HALF_KERNEL_FUNC LaneRange between(Index at, Index first, Index last) {
-    return {static_cast<int>(greater<Index>(first - at, 0)),
-            static_cast<int>(greater<Index>(lesser<Index>(last - at, kPackSize), 0))};
+  /// The lanes of the pack at position `at` that fall between two positions.
+  template <class Position>
+  static HALF_KERNEL_FUNC LaneRange between(Position at, Position first, Position last) {
+    const auto lane = [at](Position edge) {
+      return static_cast<int>(lesser<Position>(greater<Position>(edge - at, 0), kPackSize));
+    };
+    return {lane(first), lane(last)};
   }
 
   HALF_KERNEL_FUNC bool all() const { return begin <= 0 && end >= kPackSize; }
@@ -75,10 +71,20 @@ struct LaneRange {
 template <class T>
 HALF_KERNEL_FUNC Pack<T> masked(const Pack<T>& values, LaneRange range, const T& filler) {
   if (range.all()) return values;
-  Lanes<T> lanes = unpack(values);
-  HALF_UNROLL
-  for (int j = 0; j < kPackSize; ++j) lanes[j] = range.has(j) ? lanes[j] : filler;
-  return pack(lanes);
+  if constexpr (sizeof(T) == 2) {
+    // Bits j and j + 16 say whether lanes j and j + 1 stay.
+    const std::uint32_t kept = (0xFFU << range.begin & ~(0xFFU << lesser(range.end, kPackSize)) & 0xFFU) * 0x8001U;
+    Pack<T> blend = splat(filler);
+    HALF_UNROLL
+    for (int i = 0; i < 4; ++i)
+      blend.words[i] ^= (blend.words[i] ^ values.words[i]) & ((kept >> 2 * i & 0x10001U) * 0xFFFFU);
+    return blend;
+  } else {
+    Lanes<T> lanes = unpack(values);
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) lanes[j] = range.has(j) ? lanes[j] : filler;
+    return pack(lanes);
+  }
 }
 
 /// How many bytes `pointer` lies past the start of a pack.
@@ -87,71 +93,87 @@ HALF_FUNC int misalignment(const T* pointer) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(pointer) % alignof(Pack<T>));
 }
 
+/// Whether a pack of any type may start here.
+inline bool isAligned(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
+
 template <class T>
 HALF_KERNEL_FUNC Pack<T> loadAligned(const T* from) {
   return *reinterpret_cast<const Pack<T>*>(from);
 }
 
-/// Eight 2-byte elements at any address, read as the two aligned packs around them. Loading and joining are separate,
-/// so that a thread can have several loads in flight.
+/// Eight 2-byte elements at any address, read as the three aligned quartets around them. Loading and joining are
+/// separate, so that a thread can have several loads in flight.
 template <class T>
 struct Straddle {
   static_assert(sizeof(T) == 2);
-  Pack<T> low, high;
+  Array<std::uint64_t, 3> quartets;
   int skipped;
 
-  /// Whether those packs lie inside the memory from `begin` up to `end`.
+  /// Whether those lie inside the memory from `begin` up to `end`.
   static HALF_KERNEL_FUNC bool fits(const T* from, const T* begin, const T* end) {
-    return from - begin >= kPackSize && end - from >= 2 * kPackSize;
+    const auto number = [](const T* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+    return number(from) >= number(begin) + 6 && number(from) <= number(end) - 24;
   }
 
   static HALF_KERNEL_FUNC Straddle load(const T* from) {
-    const int skipped = misalignment(from) / 2;
-    return {loadAligned(from - skipped), loadAligned(from - skipped + kPackSize), skipped};
+    const int skipped = misalignment(from) % 8 / 2;
+    const auto* const aligned = reinterpret_cast<const std::uint64_t*>(from - skipped);
+    return {{{aligned[0], aligned[1], aligned[2]}}, skipped};
   }
 
   HALF_KERNEL_FUNC Pack<T> join() const {
-    std::uint32_t w[8];
+    auto words = reinterpreted<Array<std::uint32_t, 6>>(quartets);
     HALF_UNROLL
-    for (int i = 0; i < 4; ++i) w[i] = low.words[i], w[i + 4] = high.words[i];
-    // Registers cannot be indexed at run time, so the shift is done one bit of its amount at a time.
-    HALF_UNROLL
-    for (int i = 0; i < 6; ++i) w[i] = (skipped & 4) != 0 ? w[i + 2] : w[i];
-    HALF_UNROLL
-    for (int i = 0; i < 5; ++i) w[i] = (skipped & 2) != 0 ? w[i + 1] : w[i];
+    for (int i = 0; i < 5; ++i) words[i] = (skipped & 2) != 0 ? words[i + 1] : words[i];
     Pack<T> joined;
     HALF_UNROLL
-    for (int i = 0; i < 4; ++i) joined.words[i] = funnelRight(w[i], w[i + 1], (skipped & 1) * 16);
+    for (int i = 0; i < 4; ++i) joined.words[i] = funnelRight(words[i], words[i + 1], (skipped & 1) * 16);
     return joined;
   }
 };
 
-/// Stores the lanes in `range` to adjacent elements at any address; `to` is the place of lane 0.
+/// Reads `count` adjacent elements one by one; the other lanes repeat the first.
 template <class T>
-HALF_KERNEL_FUNC void storeRun(T* to, const Pack<T>& values, LaneRange range) {
-  if (range.all() && misalignment(to) == 0) {
+HALF_KERNEL_FUNC Pack<T> loadFew(const T* from, int count) {
+  Lanes<T> lanes;
+  HALF_UNROLL
+  for (int j = 0; j < kPackSize; ++j) lanes[j] = from[j < count ? j : 0];
+  return pack(lanes);
+}
+
+/// Stores the lanes in `range` to adjacent elements; `to` is the place of lane 0, and is aligned if all are stored.
+template <class T>
+HALF_KERNEL_FUNC void storeAligned(T* to, const Pack<T>& values, LaneRange range) {
+  if (range.all()) {
     *reinterpret_cast<Pack<T>*>(to) = values;
     return;
   }
   const Lanes<T> lanes = unpack(values);
-  if constexpr (sizeof(T) == 2) {
-    if (range.all()) {
-      const int odd = misalignment(to) / 2 % 2;
-      auto* words = reinterpret_cast<std::uint32_t*>(to + odd);
-      HALF_UNROLL
-      for (int i = 0; i < 3; ++i) words[i] = funnelRight(values.words[i], values.words[i + 1], odd * 16);
-      if (odd != 0) {
-        to[0] = lanes[0];
-        to[kPackSize - 1] = lanes[kPackSize - 1];
-      } else {
-        words[3] = values.words[3];
-      }
-      return;
-    }
-  }
   HALF_UNROLL
   for (int j = 0; j < kPackSize; ++j) {
     if (range.has(j)) to[j] = lanes[j];
+  }
+}
+
+/// The same at any address, unless the caller promises that it is `Aligned`.
+template <bool Aligned = false, class T>
+HALF_KERNEL_FUNC void storeRun(T* to, const Pack<T>& values, LaneRange range) {
+  if (Aligned || !range.all() || misalignment(to) == 0) return storeAligned(to, values, range);
+  const Lanes<T> lanes = unpack(values);
+  if constexpr (sizeof(T) == 2) {
+    const int odd = misalignment(to) / 2 % 2;
+    auto* words = reinterpret_cast<std::uint32_t*>(to + odd);
+    HALF_UNROLL
+    for (int i = 0; i < 3; ++i) words[i] = funnelRight(values.words[i], values.words[i + 1], odd * 16);
+    if (odd != 0) {
+      to[0] = lanes[0];
+      to[kPackSize - 1] = lanes[kPackSize - 1];
+    } else {
+      words[3] = values.words[3];
+    }
+  } else {
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) to[j] = lanes[j];
   }
 }
 

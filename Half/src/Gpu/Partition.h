@@ -27,11 +27,19 @@ struct Rows {
     const Index wanted = Index{context.multiprocessors()} * (walk == Walk::InOrder ? 768 : 8192);
     const Index turns = divideUp(lines.length, Index{kPackSize} * packsEach);
     int teamBits = 0;
-    const auto wantsMore = [&] { return (1 << teamBits) < context.warpWidth() || (lines.outer << teamBits) < wanted; };
+    // Eight members read whole cache lines. Beyond that, a larger team only costs more to merge, unless it has several
+    // turns to make or threads are short.
+    const auto wantsMore = [&] {
+      const bool amortised =
+          (1 << teamBits) < context.warpWidth() && (turns >> teamBits) >= (walk == Walk::InOrder ? 2 : 8);
+      return teamBits < 3 || amortised || (lines.outer << teamBits) < wanted;
+    };
     while ((2 << teamBits) <= lesser<Index>(turns, largestTeam) && wantsMore()) ++teamBits;
 
     // A part is at least a few turns long, or the second kernel would cost more than it saves.
-    const Index parts = greater<Index>(1, lesser(wanted / (lines.outer << teamBits), (turns >> teamBits) / 2));
+    // It is also short enough for its positions to fit in an int.
+    const Index parts =
+        greater(divideUp(lines.length, 1 << 30), lesser(wanted / (lines.outer << teamBits), (turns >> teamBits) / 2));
     const Index partLength = roundUp(divideUp(lines.length, parts), Index{kPackSize} * packsEach << teamBits);
     return {lines.length, lines.outer, partLength, Divider::by(divideUp(lines.length, partLength)), teamBits};
   }
@@ -42,12 +50,10 @@ struct Rows {
   struct Share {
     /// The number of the part among those of all lines.
     Index part;
-    /// Indices: the line's start, and the part's ends, which are equal for a thread that has no work.
-    Index origin, begin, end;
-    int member;
-
-    /// The start of this member's first pack. The team begins at or just before `begin`.
-    HALF_KERNEL_FUNC Index firstPack() const { return begin - begin % kPackSize + member * kPackSize; }
+    /// The aligned index at or just before the part's start, and how far along the line that is.
+    Index origin, position;
+    /// Counted from `origin`: the part's ends, equal for a thread that has no work, and this member's first pack.
+    int begin, end, first;
   };
 
   HALF_KERNEL_FUNC int teamSize() const { return 1 << teamBits; }
@@ -57,9 +63,14 @@ struct Rows {
     const int member = threadIndex() & (teamSize() - 1);
     Index line = part;
     const Index start = parts.takeDigit(line) * partLength;
-    if (line >= count) return {part, 0, 0, 0, member};
-    const Index origin = line * length;
-    return {part, origin, origin + start, origin + lesser(start + partLength, length), member};
+    if (line >= count) return {part, 0, 0, 0, 0, member * kPackSize};
+    const auto begin = static_cast<int>((line * length + start) & (kPackSize - 1));
+    return {part,
+            line * length + start - begin,
+            start - begin,
+            begin,
+            begin + static_cast<int>(lesser(partLength, length - start)),
+            member * kPackSize};
   }
 };
 
@@ -76,9 +87,9 @@ struct Columns {
   static constexpr int kSharers = kPackSize;
 
   static Columns plan(const Context& context, const Lines& lines, Walk walk) {
-    constexpr Index kLeastRows = 16;
+    constexpr Index kLeastRows = 32;
     const bool inOrder = walk == Walk::InOrder;
-    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 4096);
+    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 3072);
     Index fold = 1;
     const auto awkward = [&] { return lines.inner * fold % kPackSize != 0 || lines.inner * fold < 256; };
     while (!inOrder && awkward() && lines.length >= fold * 2 * 256) fold *= 2;
@@ -102,14 +113,17 @@ struct Columns {
   }
 
   Grid grid() const { return gridOf(threads * sharers); }
-  Index partsPerLine() const { return parts.divisor * fold; }
+  /// Whether every pack starts at a multiple of its size.
+  bool aligned() const {
+    return width % kPackSize == 0 && (slabSize % kPackSize == 0 || threads == packsAcross.divisor * parts.divisor);
+  }
 
   struct Share {
     Index slab, part, column;
     /// This thread's first row, counted in folded rows.
     Index row;
-    /// Indices: its first pack, and the end of its part. They are equal for a thread that has no work.
-    Index begin, end;
+    /// The index of its first pack, and the distance from there to the end of its part, if it has any work.
+    Index origin, span;
     /// How many lanes of its packs are inside the width.
     int lanes;
     int sharer;
@@ -123,13 +137,13 @@ struct Columns {
     Index rest = sharers == 1 ? globalThread() : blockIndex() * kAcross + threadIndex() % kAcross;
     if (rest >= threads) return {0, 0, 0, 0, 0, 0, 0, sharer};
     const Index column = packsAcross.takeDigit(rest) * kPackSize, part = parts.takeDigit(rest);
-    const Index row = part * partHeight + sharer, origin = rest * slabSize;
+    const Index row = part * partHeight + sharer, first = row * width + column;
     return {rest,
             part,
             column,
             row,
-            origin + row * width + column,
-            origin + lesser((part + 1) * partHeight * width, slabSize),
+            rest * slabSize + first,
+            lesser((part + 1) * partHeight * width, slabSize) - first,
             static_cast<int>(lesser<Index>(width - column, kPackSize)),
             sharer};
   }
@@ -146,11 +160,12 @@ struct Partials {
   Index parts, lines;
   int teamBits;
 
-  static Partials plan(const Context& context, const Lines& lines, Index parts, int largestTeam) {
+  static Partials plan(const Context& context, const Lines& states, int largestTeam) {
     const Index wanted = Index{context.multiprocessors()} * 1024;
     int teamBits = 0;
-    while ((2 << teamBits) <= lesser<Index>(parts, largestTeam) && (lines.count() << teamBits) < wanted) ++teamBits;
-    return {Divider::by(lines.inner), parts, lines.count(), teamBits};
+    while ((2 << teamBits) <= lesser<Index>(states.length, largestTeam) && (states.count() << teamBits) < wanted)
+      ++teamBits;
+    return {Divider::by(states.inner), states.length, states.count(), teamBits};
   }
 
   Grid grid() const { return gridOf(lines << teamBits); }
@@ -158,10 +173,11 @@ struct Partials {
   HALF_KERNEL_FUNC int member() const { return threadIndex() & (teamSize() - 1); }
   HALF_KERNEL_FUNC Index line() const { return globalThread() >> teamBits; }
 
-  HALF_KERNEL_FUNC Index slotOf(Index part) const {
+  /// Where the first state of this thread's line is. The others follow `inner` apart.
+  HALF_KERNEL_FUNC Index firstSlot() const {
     Index slab = line();
     const Index column = inner.takeDigit(slab);
-    return (slab * parts + part) * inner.divisor + column;
+    return slab * parts * inner.divisor + column;
   }
 };
 

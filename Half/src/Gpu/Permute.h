@@ -47,9 +47,8 @@ struct Transposition {
 };
 
 template <class Tree>
-struct PermuteKernel {
+struct PermuteTiles {
   using Scalar = typename Tree::Scalar;
-  static constexpr int kMaxThreads = kBlockThreads;
   static constexpr int kDepth = lesser(Program<Tree>::kDepth, sizeof(Scalar) <= 2 ? 4 : sizeof(Scalar) <= 4 ? 2 : 1);
   static constexpr int kTilePacks = kDepth * kBlockThreads;
 
@@ -62,76 +61,119 @@ struct PermuteKernel {
   int xBits, yBits;
   /// Where the destination's lines are not aligned, each starts its stores up to a pack early, at its own alignment.
   /// The tile then also holds the last pack of the tile before it, and this is that pack's size; else it is 0.
-  int halo;
+  int haloSize;
+};
+
+/// With `Dense`, the lines of both sides are aligned.
+template <class Tree, bool Dense>
+struct PermuteKernel : PermuteTiles<Tree> {
+  using Scalar = typename Tree::Scalar;
+  using PermuteTiles<Tree>::kDepth, PermuteTiles<Tree>::kTilePacks, PermuteTiles<Tree>::xBits,
+      PermuteTiles<Tree>::yBits;
+  static constexpr int kMaxThreads = kBlockThreads;
+
+  /// A tile's corner, and the part of it that is inside the tensor.
+  struct Tile {
+    Index x, y;
+    int width, top, bottom;
+  };
 
   /// One spare pack after every eight lines spreads a column over the banks.
-  HALF_KERNEL_FUNC int packsBefore(int line) const { return (line << xBits) + line / kPackSize; }
+  HALF_KERNEL_FUNC int packsBefore(int line) const { return (line << xBits) + (line >> 3); }
 
   HALF_KERNEL_FUNC void operator()() const {
-    HALF_SHARED Pack<Scalar> tile[kTilePacks + kTilePacks / kPackSize];
-    Index rest = blockIndex();
-    const Index x0 = xTiles.takeDigit(rest) * (kPackSize << xBits);
-    const Index y0 = yTiles.takeDigit(rest) * ((kPackSize << yBits) - halo) - halo;
-    read(tile, x0, y0, restInSource.locate(rest).offset);
+    HALF_SHARED Pack<Scalar> held[kTilePacks + kTilePacks / kPackSize];
+    auto rest = static_cast<int>(blockIndex());
+    const int halo = Dense ? 0 : this->haloSize, width = kPackSize << xBits, height = kPackSize << yBits;
+    const Index x = Index{this->xTiles.takeDigit(rest)} * width,
+                y = Index{this->yTiles.takeDigit(rest)} * (height - halo) - halo;
+    const Tile tile = {x, y, static_cast<int>(lesser<Index>(this->xSize - x, width)), y < 0 ? halo : 0,
+                       static_cast<int>(lesser<Index>(this->ySize - y, height))};
+    const Array<Index, 1> which = {{rest}};
+    read(held, tile, this->restInSource.offsetsOf(which)[0]);
+    Scalar* const origin = this->destination + this->restInDestination.offsetsOf(which)[0] + y;
     syncBlock();
-    write(reinterpret_cast<const Scalar*>(tile), x0, y0, destination + restInDestination.locate(rest).offset);
+    write(reinterpret_cast<const Scalar*>(held), tile, origin, halo);
   }
 
-  HALF_KERNEL_FUNC void read(Pack<Scalar>* tile, Index x0, Index y0, Index origin) const {
+  HALF_KERNEL_FUNC void read(Pack<Scalar>* held, const Tile& tile, Index origin) const {
     const int column = threadIndex() & ((1 << xBits) - 1);
-    const Index x = x0 + column * kPackSize;
     const auto lineOf = [&](int u) { return (threadIndex() + u * kBlockThreads) >> xBits; };
-    if (x >= xSize || y0 + lineOf(0) >= ySize) return;
-    Array<Index, kDepth> at;
+    if (column * kPackSize >= tile.width || lineOf(0) >= tile.bottom) return;
+    Places<kDepth, Dense> places;
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) places.at[u] = tile.y + lesser(greater(lineOf(u), tile.top), tile.bottom - 1);
+    places.at = this->yInSource.offsetsOf(places.at);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      at[u] = origin + x + yInSource.locate(lesser(greater<Index>(y0 + lineOf(u), 0), ySize - 1)).offset;
+      places.at[u] += origin + tile.x + column * kPackSize;
+      places.count[u] = lesser(tile.width - column * kPackSize, kPackSize);
     }
-    const auto fetched = program.fetch(at);
+    const auto fetched = this->program.fetch(places);
     HALF_UNROLL
-    for (int u = 0; u < kDepth; ++u) tile[packsBefore(lineOf(u)) + column] = program.evaluate(fetched, u);
+    for (int u = 0; u < kDepth; ++u) held[packsBefore(lineOf(u)) + column] = this->program.evaluate(fetched, u);
   }
 
-  HALF_KERNEL_FUNC void write(const Scalar* tile, Index x0, Index y0, Scalar* origin) const {
+  HALF_KERNEL_FUNC void write(const Scalar* held, const Tile& tile, Scalar* origin, int halo) const {
     const int row = (threadIndex() & ((1 << yBits) - 1)) * kPackSize;
-    if (row < halo) return;
+    const auto columnOf = [&](int u) { return (threadIndex() + u * kBlockThreads) >> yBits; };
+    if (row < halo || row - halo >= tile.bottom) return;
+    Array<Index, kDepth> lines;
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) lines[u] = tile.x + lesser(columnOf(u), tile.width - 1);
+    lines = this->xInDestination.offsetsOf(lines);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      const int column = (threadIndex() + u * kBlockThreads) >> yBits;
-      if (x0 + column >= xSize) break;
-      Scalar* const line = origin + xInDestination.locate(x0 + column).offset;
-      const int first = halo == 0 ? row : row - misalignment(line) / static_cast<int>(sizeof(Scalar));
-      const LaneRange range = LaneRange::between(y0 + first, 0, ySize);
-      if (!range.any()) continue;
+      if (columnOf(u) >= tile.width) break;
+      const int early = halo == 0 ? 0 : misalignment(origin + lines[u]) / int{sizeof(Scalar)};
+      const int start = packsBefore(row) * kPackSize + columnOf(u) - early * (kPackSize << xBits);
       Lanes<Scalar> lanes;
       HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) lanes[j] = tile[packsBefore(first + j) * kPackSize + column];
-      storeRun(line + y0 + first, pack(lanes), range);
+      for (int j = 0; j < kPackSize; ++j)
+        lanes[j] = held[start + j * (kPackSize << xBits) - (j < early ? kPackSize : 0)];
+      storeRun<Dense>(origin + lines[u] + (row - early), pack(lanes),
+                      LaneRange::between(row - early, tile.top, tile.bottom));
     }
   }
 };
 
 template <class Tree>
 void launchPermute(Context& context, const View& destination, const Program<Tree>& program) {
-  using Kernel = PermuteKernel<Tree>;
   using Scalar = typename Tree::Scalar;
   const Transposition parts(destination.layout);
   const Index xSize = parts.xInDestination.size(), ySize = parts.yInSource.size();
-  auto* const data = reinterpret_cast<Scalar*>(destination.data());
+  const bool aligned = destination.runsAreAligned<Scalar>();
+  const int halo = aligned || ySize < 4 * kPackSize ? 0 : kPackSize;
 
-  const int halo = destination.runsAreAligned<Scalar>() || ySize < 4 * kPackSize ? 0 : kPackSize;
-  const Index yReach = ySize + greater(halo - 1, 0);
+  // The shape that needs the fewest tiles, counting against those whose lines are short on either side.
+  const int bits = log2Up(PermuteTiles<Tree>::kTilePacks / kPackSize);
+  const auto xTiles = [&](int xBits) { return divideUp(xSize, kPackSize << xBits); };
+  const auto yTiles = [&](int xBits) {
+    return divideUp(ySize + greater(halo - 1, 0), (kPackSize << (bits - xBits)) - halo);
+  };
+  const auto cost = [&](int xBits) {
+    return xTiles(xBits) * yTiles(xBits) * (1 + 1.0 / (1 << xBits) + 1.2 / (1 << (bits - xBits)));
+  };
+  int xBits = 0;
+  for (int other = 1; other <= bits - (halo == 0 ? 0 : 1); ++other) xBits = cost(other) < cost(xBits) ? other : xBits;
 
-  // 64 elements wide, unless one side is short and the other can use the room.
-  const int bits = log2Up(Kernel::kTilePacks / kPackSize);
-  const int xBits = lesser(log2Up(divideUp(xSize, kPackSize)),
-                           greater(bits > 5 ? 3 : 2, bits - log2Up(divideUp(yReach + halo, kPackSize))));
-  const int yBits = bits - xBits;
-  const Index xTiles = divideUp(xSize, kPackSize << xBits), yTiles = divideUp(yReach, (kPackSize << yBits) - halo);
-  launch(Kernel{program, data, Strides<>::of(parts.xInDestination), Strides<>::of(parts.yInSource),
-                Strides<>::of(parts.restInSource), Strides<>::of(parts.restInDestination), xSize, ySize,
-                Divider::by(xTiles), Divider::by(yTiles), xBits, yBits, halo},
-         {xTiles * yTiles * parts.restInSource.size(), kBlockThreads}, context.stream());
+  const PermuteTiles<Tree> tiles = {program,
+                                    reinterpret_cast<Scalar*>(destination.data()),
+                                    Strides<>::of(parts.xInDestination),
+                                    Strides<>::of(parts.yInSource),
+                                    Strides<>::of(parts.restInSource),
+                                    Strides<>::of(parts.restInDestination),
+                                    xSize,
+                                    ySize,
+                                    Divider::by(xTiles(xBits)),
+                                    Divider::by(yTiles(xBits)),
+                                    xBits,
+                                    bits - xBits,
+                                    halo};
+  withDensity(program.isDense() && aligned && xSize % kPackSize == 0, [&](auto dense) {
+    launch(PermuteKernel<Tree, dense>{tiles},
+           {xTiles(xBits) * yTiles(xBits) * parts.restInSource.size(), kBlockThreads}, context.stream());
+  });
 }
 
 }  // namespace Half::internal::gpu

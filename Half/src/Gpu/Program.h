@@ -23,8 +23,8 @@ struct Load {
   static constexpr int kLeaves = 1;
   static constexpr int kBytes = sizeof(T);
 
-  template <int N>
-  HALF_KERNEL_FUNC Array<Pack<T>, N> fetch(const Access* leaves, const Array<Index, N>& at) const {
+  template <int N, bool Dense>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> fetch(const Access* leaves, const Places<N, Dense>& at) const {
     return leaves->load<T>(at);
   }
 
@@ -41,8 +41,8 @@ struct Unfetched {
   static constexpr int kLeaves = 0;
   static constexpr int kBytes = 0;
 
-  template <int N>
-  HALF_KERNEL_FUNC Nothing fetch(const Access*, const Array<Index, N>&) const {
+  template <class Where>
+  HALF_KERNEL_FUNC Nothing fetch(const Access*, const Where&) const {
     return {};
   }
 };
@@ -92,8 +92,8 @@ struct Apply {
   Functor functor;
   Slots<Numbers, Children...> children;
 
-  template <int N>
-  HALF_KERNEL_FUNC auto fetch(const Access* leaves, const Array<Index, N>& at) const {
+  template <class Where>
+  HALF_KERNEL_FUNC auto fetch(const Access* leaves, const Where& at) const {
     return fetchEach(leaves, at, Numbers());
   }
 
@@ -106,9 +106,8 @@ struct Apply {
   template <int Child, int... I>
   static constexpr int kLeavesBefore = ((I < Child ? Children::kLeaves : 0) + ...);
 
-  template <int N, int... I>
-  HALF_KERNEL_FUNC auto fetchEach(const Access* leaves, const Array<Index, N>& at,
-                                  std::integer_sequence<int, I...>) const {
+  template <class Where, int... I>
+  HALF_KERNEL_FUNC auto fetchEach(const Access* leaves, const Where& at, std::integer_sequence<int, I...>) const {
     return Slots<Numbers, decltype(slot<I>(children).fetch(leaves, at))...>{
         {slot<I>(children).fetch(leaves + kLeavesBefore<I, I...>, at)}...};
   }
@@ -148,9 +147,22 @@ struct Program {
   Tree tree;
   Access leaves[greater(Tree::kLeaves, 1)];
 
-  template <int N>
-  HALF_KERNEL_FUNC auto fetch(const Array<Index, N>& at) const {
+  /// Whether a kernel whose packs start at multiples of their size may promise `Dense`.
+  bool isDense() const {
+    return std::all_of(leaves, leaves + Tree::kLeaves, [](const Access& leaf) { return leaf.isDense(); });
+  }
+
+  template <class Where>
+  HALF_KERNEL_FUNC auto fetch(const Where& at) const {
     return tree.fetch(leaves, at);
+  }
+
+  /// Calls `visit` with the address of one element in each leaf.
+  template <class Visit>
+  HALF_KERNEL_FUNC void forEachAddress(const Array<Index, 1>& at, Visit visit) const {
+    HALF_NO_UNROLL
+    for (int i = 0; i < Tree::kLeaves; ++i)
+      visit(leaves[i].data + leaves[i].strides.offsetsOf(at)[0] * leaves[i].elementBytes);
   }
 
   template <class Fetched, class Given = Nothing>
@@ -159,13 +171,22 @@ struct Program {
   }
 };
 
-/// The starts of N packs, `step` apart. Those at or past `end` are replaced by `spare`, which is safe to read.
-template <int N>
-HALF_KERNEL_FUNC Array<Index, N> packStarts(Index first, Index step, Index end, Index spare) {
-  Array<Index, N> at;
+/// N whole packs from `origin + first` on, `step` apart. Those at or past `end` are replaced by the one at `origin`.
+template <int N, bool Dense, class Position>
+HALF_KERNEL_FUNC Places<N, Dense> packsFrom(Index origin, Position first, Position step, Position end) {
+  Places<N, Dense> places;
   HALF_UNROLL
-  for (int u = 0; u < N; ++u) at[u] = first + u * step < end ? first + u * step : spare;
-  return at;
+  for (int u = 0; u < N; ++u) {
+    places.at[u] = origin + (first + u * step < end ? first + u * step : 0);
+    places.count[u] = kPackSize;
+  }
+  return places;
+}
+
+/// Calls `use` with `dense` as a constant.
+template <class Use>
+void withDensity(bool dense, Use use) {
+  dense ? use(std::true_type()) : use(std::false_type());
 }
 
 }  // namespace Half::internal::gpu

@@ -26,9 +26,10 @@ struct Sink {
   }
 };
 
-template <class Reducer, class Tree, int Depth = Program<Tree>::kDepth>
+template <class Reducer, class Tree, bool Dense>
 struct ReduceRowsKernel {
   static constexpr int kMaxThreads = kBlockThreads;
+  static constexpr int kDepth = Program<Tree>::kDepth;
 
   Program<Tree> program;
   Rows rows;
@@ -36,35 +37,76 @@ struct ReduceRowsKernel {
 
   HALF_KERNEL_FUNC void operator()() const {
     const Rows::Share share = rows.share();
-    const Index step = kPackSize << rows.teamBits;
+    const int step = kPackSize << rows.teamBits;
     auto state = Reducer::identity();
-    // A line of a pack or two would waste as much again on an aligned start.
-    const Index first = Depth == 1 && rows.teamBits == 0 ? share.begin : share.firstPack();
     HALF_NO_UNROLL
-    for (Index start = first; start < share.end; start += Depth * step) {
-      const auto fetched = program.fetch(packStarts<Depth>(start, step, share.end, start));
-      const bool inside = start >= share.begin && start + (Depth - 1) * step + kPackSize <= share.end;
+    for (int start = share.first; start < share.end; start += kDepth * step) {
+      const auto fetched = program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.end));
       HALF_UNROLL
-      for (int u = 0; u < Depth; ++u) {
-        const Index at = start + u * step;
+      for (int u = 0; u < kDepth; ++u) {
+        const int at = start + u * step;
         auto values = program.evaluate(fetched, u);
-        if (!inside) {
+        if (at + kPackSize > share.end || (u == 0 && at < share.begin)) {
           if (at >= share.end) break;
           values = masked(values, LaneRange::between(at, share.begin, share.end), Reducer::neutral());
         }
-        Reducer::add(state, unpack(values), at - share.origin, 1);
+        Reducer::add(state, unpack(values), share.position + at, 1);
       }
     }
     state = mergeTeam<Reducer>(state, rows.teamSize());
-    if (share.member == 0 && share.begin < share.end) sink.put(share.part, state);
+    if (share.first == 0 && share.begin < share.end) sink.put(share.part, state);
   }
 };
 
+/// For slabs of a few elements, which would leave most of a pack's lanes idle. A block evaluates many whole slabs into
+/// shared memory, and each thread then takes lines from there.
 template <class Reducer, class Tree>
+struct ReduceShortKernel {
+  using Input = typename Reducer::Input;
+  static constexpr int kMaxThreads = kBlockThreads;
+  static constexpr int kDepth = lesser(Program<Tree>::kDepth, sizeof(Input) <= 4 ? 4 : 2);
+  static constexpr int kHeld = kDepth * kBlockThreads * kPackSize;
+
+  Program<Tree> program;
+  typename Reducer::Output* output;
+  Divider inner;
+  Index slabs;
+  int length, slabsPerBlock;
+
+  HALF_KERNEL_FUNC void operator()() const {
+    HALF_SHARED Pack<Input> held[kHeld / kPackSize];
+    const Index firstSlab = blockIndex() * slabsPerBlock;
+    const auto width = static_cast<int>(inner.divisor);
+    const int lines = static_cast<int>(lesser<Index>(slabs - firstSlab, slabsPerBlock)) * width;
+    const auto fetched = program.fetch(packsFrom<kDepth, false>(firstSlab * width * length, threadIndex() * kPackSize,
+                                                                kBlockThreads * kPackSize, lines * length));
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) held[threadIndex() + u * kBlockThreads] = program.evaluate(fetched, u);
+    syncBlock();
+    for (int line = threadIndex(); line < lines; line += kBlockThreads) {
+      int slab = line;
+      const int column = inner.takeDigit(slab);
+      const Input* const first = reinterpret_cast<const Input*>(held) + slab * width * length + column;
+      auto state = Reducer::identity();
+      HALF_NO_UNROLL
+      for (int position = 0; position < length; position += 4) {
+        Array<Input, 4> values;
+        HALF_UNROLL
+        for (int j = 0; j < 4; ++j)
+          values[j] = position + j < length ? first[(position + j) * width] : Reducer::neutral();
+        Reducer::add(state, values, position, 1);
+      }
+      output[firstSlab * width + line] = Reducer::finish(state, length);
+    }
+  }
+};
+
+template <class Reducer, class Tree, bool Dense>
 struct ReduceColumnsKernel {
   using State = typename Reducer::State;
   static constexpr int kMaxThreads = kBlockThreads;
-  static constexpr int kDepth = Program<Tree>::kDepth;
+  /// Eight large states leave room for few threads, so each must have more loads in flight.
+  static constexpr int kDepth = Program<Tree>::kDepth * (Dense && sizeof(State) > 4 && Tree::kBytes <= 2 ? 2 : 1);
 
   Program<Tree> program;
   Columns columns;
@@ -102,14 +144,15 @@ struct ReduceColumnsKernel {
     const Index step = columns.step(), rowStep = Index{columns.fold} * columns.sharers;
     Index position = share.row * columns.fold;
     HALF_NO_UNROLL
-    for (Index start = share.begin; start < share.end; start += kDepth * step, position += kDepth * rowStep) {
-      const auto fetched = program.fetch(packStarts<kDepth>(start, step, share.end, start));
-      const bool inside = start + (kDepth - 1) * step + kPackSize <= share.end;
+    for (Index start = 0; start < share.span; start += kDepth * step, position += kDepth * rowStep) {
+      const auto fetched = program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.span));
+      const bool inside = start + (kDepth - 1) * step + kPackSize <= share.span;
       Array<Lanes<typename Reducer::Input>, kDepth> block;
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
         auto values = program.evaluate(fetched, u);
-        if (!inside) values = masked(values, LaneRange::between(start + u * step, 0, share.end), Reducer::neutral());
+        if (!inside)
+          values = masked(values, LaneRange::between<Index>(start + u * step, 0, share.span), Reducer::neutral());
         block[u] = unpack(values);
       }
       HALF_UNROLL
@@ -126,18 +169,14 @@ struct ReduceColumnsKernel {
   /// Gives sharer j the state of lane j.
   HALF_KERNEL_FUNC State mergeSharers(const Lanes<State>& states, int sharer) const {
     constexpr int kAcross = kBlockThreads / Columns::kSharers;
-    HALF_SHARED State exchange[kBlockThreads];
+    HALF_SHARED State exchange[kPackSize][kBlockThreads];
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) exchange[j][threadIndex()] = states[j];
+    syncBlock();
     State mine = Reducer::identity();
     HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) {
-      exchange[threadIndex()] = states[j];
-      syncBlock();
-      HALF_NO_UNROLL
-      for (int other = threadIndex() % kAcross; sharer == j && other < kBlockThreads; other += kAcross) {
-        Reducer::merge(mine, exchange[other]);
-      }
-      syncBlock();
-    }
+    for (int other = 0; other < Columns::kSharers; ++other)
+      Reducer::merge(mine, exchange[sharer][other * kAcross + threadIndex() % kAcross]);
     return mine;
   }
 };
@@ -153,39 +192,61 @@ struct MergePartialsKernel {
   HALF_KERNEL_FUNC void operator()() const {
     const bool working = partials.line() < partials.lines;
     auto state = Reducer::identity();
+    const Index first = partials.firstSlot();
     for (Index part = partials.member(); working && part < partials.parts; part += partials.teamSize()) {
-      Reducer::merge(state, states[partials.slotOf(part)]);
+      Reducer::merge(state, states[first + part * partials.inner.divisor]);
     }
     state = mergeTeam<Reducer>(state, partials.teamSize());
     if (working && partials.member() == 0) sink.put(partials.line(), state);
   }
 };
 
+template <class Reducer, class Tree>
+void reduceParts(Context& context, const Program<Tree>& program, const Rows& rows, const Sink<Reducer>& sink) {
+  withDensity(program.isDense(), [&](auto dense) {
+    launch(ReduceRowsKernel<Reducer, Tree, dense>{program, rows, sink}, rows.grid(), context.stream());
+  });
+}
+
+template <class Reducer, class Tree>
+void reduceParts(Context& context, const Program<Tree>& program, const Columns& columns, const Sink<Reducer>& sink) {
+  withDensity(program.isDense() && columns.aligned(), [&](auto dense) {
+    launch(ReduceColumnsKernel<Reducer, Tree, dense>{program, columns, sink}, columns.grid(), context.stream());
+  });
+}
+
+/// Has `produce(sink)` fill a tensor of states of the given shape, and merges each of its lines into `sink`.
+template <class Reducer, class Produce>
+void mergeInto(Context& context, const Sink<Reducer>& sink, const Lines& shape, Produce produce) {
+  if (shape.length == 1) return produce(sink);
+  auto* const states = context.scratch<typename Reducer::State>(shape.count() * shape.length);
+  produce(Sink<Reducer>{nullptr, states, 0});
+  const Partials partials = Partials::plan(context, shape, kBlockThreads);
+  launch(MergePartialsKernel<Reducer>{states, partials, sink}, partials.grid(), context.stream());
+}
+
 /// Writes one output for each line, of which there is at least one, and none is empty.
 template <class Reducer, class Tree>
 void reduce(Context& context, const Program<Tree>& program, const Lines& lines, typename Reducer::Output* output) {
-  const auto run = [&](Index parts, auto launchFirst) {
-    const Sink<Reducer> last = {output, nullptr, lines.length};
-    if (parts == 1) return launchFirst(last);
-    auto* const states = context.scratch<typename Reducer::State>(lines.count() * parts);
-    launchFirst(Sink<Reducer>{nullptr, states, lines.length});
-    const Partials partials = Partials::plan(context, lines, parts, kBlockThreads);
-    launch(MergePartialsKernel<Reducer>{states, partials, last}, partials.grid(), context.stream());
-  };
-  if (lines.inner > 1) {
+  const Sink<Reducer> last = {output, nullptr, lines.length};
+  const Index slab = lines.inner * lines.length;
+  const bool wholePacks = (lines.inner == 1 ? lines.length : lines.inner) % kPackSize == 0;
+  if (slab < 64 && !wholePacks) {
+    using Kernel = ReduceShortKernel<Reducer, Tree>;
+    const auto perBlock = static_cast<int>(Kernel::kHeld / slab / kPackSize * kPackSize);
+    launch(Kernel{program, output, Divider::by(lines.inner), lines.outer, static_cast<int>(lines.length), perBlock},
+           {divideUp(lines.outer, perBlock), kBlockThreads}, context.stream());
+  } else if (lines.inner == 1) {
+    const Rows rows = Rows::plan(context, lines, Program<Tree>::kDepth, Walk::AnyOrder);
+    mergeInto(context, last, {1, rows.parts.divisor, lines.outer},
+              [&](const Sink<Reducer>& sink) { reduceParts(context, program, rows, sink); });
+  } else {
     const Columns columns = Columns::plan(context, lines, Walk::AnyOrder);
-    return run(columns.partsPerLine(), [&](const Sink<Reducer>& sink) {
-      launch(ReduceColumnsKernel<Reducer, Tree>{program, columns, sink}, columns.grid(), context.stream());
+    mergeInto(context, last, {lines.inner, columns.fold, lines.outer}, [&](const Sink<Reducer>& folded) {
+      mergeInto(context, folded, {columns.width, columns.parts.divisor, lines.outer},
+                [&](const Sink<Reducer>& sink) { reduceParts(context, program, columns, sink); });
     });
   }
-  const Rows rows = Rows::plan(context, lines, Program<Tree>::kDepth, Walk::AnyOrder);
-  run(rows.parts.divisor, [&](const Sink<Reducer>& sink) {
-    if (lines.length < 4 * kPackSize) {
-      launch(ReduceRowsKernel<Reducer, Tree, 1>{program, rows, sink}, rows.grid(), context.stream());
-    } else {
-      launch(ReduceRowsKernel<Reducer, Tree>{program, rows, sink}, rows.grid(), context.stream());
-    }
-  });
 }
 
 }  // namespace Half::internal::gpu

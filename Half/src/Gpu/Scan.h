@@ -30,26 +30,25 @@ struct ScanArguments {
   bool exclusive;
 };
 
-template <class Reducer, class Tree>
+template <class Reducer, class Tree, bool Dense>
 struct ScanRowsKernel : ScanArguments<Reducer, Tree> {
   using ScanArguments<Reducer, Tree>::kDepth;
   Rows rows;
   /// How far past its first pack any thread goes. The bound is common because the teams of a warp shuffle together.
-  Index span;
+  int span;
 
   HALF_KERNEL_FUNC void operator()() const {
     const Rows::Share share = rows.share();
-    const Index step = kPackSize << rows.teamBits;
+    const int step = kPackSize << rows.teamBits;
     auto carry = this->carries != nullptr && share.begin < share.end ? this->carries[share.part] : Reducer::identity();
     HALF_NO_UNROLL
-    for (Index done = 0; done < span; done += kDepth * step) {
-      const Index start = share.firstPack() + done;
-      const auto fetched =
-          this->program.fetch(packStarts<kDepth>(start, step, share.end, share.begin / kPackSize * kPackSize));
+    for (int done = 0; done < span; done += kDepth * step) {
+      const int start = share.first + done;
+      const auto fetched = this->program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.end));
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
         if (done + u * step >= span) break;
-        const Index at = start + u * step;
+        const int at = start + u * step;
         const LaneRange range = LaneRange::between(at, share.begin, share.end);
         const auto values = unpack(masked(this->program.evaluate(fetched, u), range, Reducer::neutral()));
         auto total = Reducer::identity();
@@ -58,7 +57,7 @@ struct ScanRowsKernel : ScanArguments<Reducer, Tree> {
         Lanes<typename Reducer::Output> results;
         HALF_UNROLL
         for (int j = 0; j < kPackSize; ++j) results[j] = advance<Reducer>(state, values[j], this->exclusive);
-        if (range.any()) storeRun(this->output + at, pack(results), range);
+        if (range.any()) storeRun<Dense>(this->output + share.origin + at, pack(results), range);
       }
     }
   }
@@ -79,16 +78,16 @@ struct ScanColumnsKernel : ScanArguments<Reducer, Tree> {
     }
     const Index step = columns.step();
     HALF_NO_UNROLL
-    for (Index start = share.begin; start < share.end; start += kDepth * step) {
-      const auto fetched = this->program.fetch(packStarts<kDepth>(start, step, share.end, start));
+    for (Index start = 0; start < share.span; start += kDepth * step) {
+      const auto fetched = this->program.fetch(packsFrom<kDepth, false>(share.origin, start, step, share.span));
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
-        if (start + u * step >= share.end) break;
+        if (start + u * step >= share.span) break;
         const auto values = unpack(this->program.evaluate(fetched, u));
         Lanes<typename Reducer::Output> results;
         HALF_UNROLL
         for (int j = 0; j < kPackSize; ++j) results[j] = advance<Reducer>(states[j], values[j], this->exclusive);
-        storeRun(this->output + start + u * step, pack(results), {0, share.lanes});
+        storeRun(this->output + share.origin + start + u * step, pack(results), {0, share.lanes});
       }
     }
   }
@@ -106,11 +105,12 @@ struct ScanPartialsKernel {
     const Index each = (partials.parts + partials.teamSize() - 1) >> partials.teamBits;
     const Index begin = partials.member() * each;
     const Index end = partials.line() < partials.lines ? lesser(begin + each, partials.parts) : 0;
+    const Index first = partials.firstSlot(), stride = partials.inner.divisor;
     auto total = Reducer::identity(), carry = total;
-    for (Index part = begin; part < end; ++part) Reducer::merge(total, states[partials.slotOf(part)]);
+    for (Index part = begin; part < end; ++part) Reducer::merge(total, states[first + part * stride]);
     auto state = scanTeam<Reducer>(total, partials.teamSize(), carry);
     for (Index part = begin; part < end; ++part) {
-      auto& slot = states[partials.slotOf(part)];
+      auto& slot = states[first + part * stride];
       const auto own = slot;
       slot = state;
       Reducer::merge(state, own);
@@ -121,28 +121,25 @@ struct ScanPartialsKernel {
 template <class Reducer, class Tree>
 void scan(Context& context, const Program<Tree>& program, const Lines& lines, bool exclusive,
           typename Reducer::Output* output) {
-  const auto prepare = [&](Index parts, auto reduceParts) -> ScanArguments<Reducer, Tree> {
-    if (parts == 1) return {program, output, nullptr, exclusive};
-    auto* const states = context.scratch<typename Reducer::State>(lines.count() * parts);
-    reduceParts(Sink<Reducer>{nullptr, states, lines.length});
-    const Partials partials = Partials::plan(context, lines, parts, context.warpWidth());
+  const auto prepare = [&](const auto& partition) -> ScanArguments<Reducer, Tree> {
+    const Lines shape = {lines.inner, partition.parts.divisor, lines.outer};
+    if (shape.length == 1) return {program, output, nullptr, exclusive};
+    auto* const states = context.scratch<typename Reducer::State>(shape.count() * shape.length);
+    reduceParts(context, program, partition, Sink<Reducer>{nullptr, states, 0});
+    const Partials partials = Partials::plan(context, shape, context.warpWidth());
     launch(ScanPartialsKernel<Reducer>{states, partials}, partials.grid(), context.stream());
     return {program, output, states, exclusive};
   };
   if (lines.inner > 1) {
     const Columns columns = Columns::plan(context, lines, Walk::InOrder);
-    const auto arguments = prepare(columns.partsPerLine(), [&](const Sink<Reducer>& sink) {
-      launch(ReduceColumnsKernel<Reducer, Tree>{program, columns, sink}, columns.grid(), context.stream());
-    });
-    return launch(ScanColumnsKernel<Reducer, Tree>{arguments, columns}, columns.grid(), context.stream());
+    return launch(ScanColumnsKernel<Reducer, Tree>{prepare(columns), columns}, columns.grid(), context.stream());
   }
   const Rows rows = Rows::plan(context, lines, Program<Tree>::kDepth, Walk::InOrder);
-  const auto arguments = prepare(rows.parts.divisor, [&](const Sink<Reducer>& sink) {
-    launch(ReduceRowsKernel<Reducer, Tree>{program, rows, sink}, rows.grid(), context.stream());
-  });
   const bool aligned = lines.outer == 1 || lines.length % kPackSize == 0;
-  const Index span = lesser(rows.partLength, lines.length) + (aligned ? 0 : kPackSize - 1);
-  launch(ScanRowsKernel<Reducer, Tree>{arguments, rows, span}, rows.grid(), context.stream());
+  const auto span = static_cast<int>(lesser(rows.partLength, lines.length)) + (aligned ? 0 : kPackSize - 1);
+  withDensity(program.isDense() && isAligned(output), [&](auto dense) {
+    launch(ScanRowsKernel<Reducer, Tree, dense>{prepare(rows), rows, span}, rows.grid(), context.stream());
+  });
 }
 
 }  // namespace Half::internal::gpu

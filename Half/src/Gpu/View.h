@@ -49,7 +49,7 @@ struct View {
 
   bool fitsKernels() const { return layout.modes.size() <= kMaxModes; }
 
-  Access access() const { return {data(), begin(), end(), layout.size(), Strides<>::of(layout)}; }
+  Access access() const { return {data(), begin(), end(), layout.size(), elementBytes, Strides<>::of(layout)}; }
 };
 
 /// The views that a tree's leaves read, in the tree's order.

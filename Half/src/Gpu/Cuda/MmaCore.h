@@ -11,7 +11,7 @@ namespace Half::internal::gpu {
 /// Writes accumulators in the layout that mma.sync and wgmma share. The warp has 16 rows from `row` on, and for each 8
 /// columns a thread has two adjacent ones in two rows 8 apart.
 template <int Count>
-HALF_KERNEL_FUNC void stageFloats(char* tile, const float (&sums)[Count], int row, int column) {
+HALF_KERNEL_FUNC void stageFloats(char* tile, const float* sums, int row, int column) {
   const int lane = threadIndex() % 32;
   HALF_UNROLL
   for (int lower = 0; lower < 2; ++lower) {
@@ -35,11 +35,19 @@ struct CopyAsynchronously {
   static HALF_KERNEL_FUNC void wait(int pending) {
     if (pending == 0) {
       asm volatile("cp.async.wait_group 0;" ::: "memory");
-    } else {
+    } else if (pending == 1) {
       asm volatile("cp.async.wait_group 1;" ::: "memory");
+    } else {
+      asm volatile("cp.async.wait_group 2;" ::: "memory");
     }
   }
 };
+
+#define HALF_LDMATRIX(option, to, from)                                                     \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" option ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+               : "=r"((to)[0]), "=r"((to)[1]), "=r"((to)[2]), "=r"((to)[3])                 \
+               : "r"(from)                                                                  \
+               : "memory")
 
 /// Reads a warp's 64 rows of one operand's stage, 16 rows by 16 steps of depth at a time.
 class FragmentReader {
@@ -51,23 +59,25 @@ class FragmentReader {
     offset_ = packOffset(firstRow + (linesFirst ? fast : slow) * 8 + lane % 8, linesFirst ? slow : fast);
   }
 
-  HALF_KERNEL_FUNC void read(std::uint32_t (&fragment)[4], std::uint32_t stage, int rows16, int depth16) const {
+  HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[4][4], const char* stage, int step) const {
     const auto address = [&](int lines, int packs) {
-      return stage + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
+      return sharedAddress(stage) + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
     };
-    // Predicates instead of a branch leave one main loop for all four transpositions, scheduled as a whole.
-    asm volatile(
-        "{.reg .pred p; setp.ne.u32 p, %6, 0;\n"
-        "@p ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];\n"
-        "@!p ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%5];}"
-        : "=r"(fragment[0]), "=r"(fragment[1]), "=r"(fragment[2]), "=r"(fragment[3])
-        : "r"(address(rows16, depth16)), "r"(address(depth16, rows16)), "r"(depthMajor_)
-        : "memory");
+    if (depthMajor_) {
+      HALF_UNROLL
+      for (int i = 0; i < 4; ++i) HALF_LDMATRIX("", fragments[i], address(i, step));
+    } else {
+      HALF_UNROLL
+      for (int i = 0; i < 4; ++i) HALF_LDMATRIX(".trans", fragments[i], address(step, i));
+    }
   }
 
  private:
-  int depthMajor_, offset_;
+  bool depthMajor_;
+  int offset_;
 };
+
+#undef HALF_LDMATRIX
 
 /// Four warps, each with 64 x 64 of the tile.
 template <class Copy>
@@ -78,36 +88,43 @@ class MmaCore : public Copy {
         b_(bDepthMajor, firstColumn(), false),
         idle_(firstRow() >= rows || firstColumn() >= columns) {}
 
+  HALF_KERNEL_FUNC void prepare(const char* a, const char* b) { read(a, b, 0); }
+
+  /// The fragments of each step are read while the step before it is multiplied.
   HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
-    if (idle_) return;
-    std::uint32_t left[2][4][4], right[2][4][4];
-    const auto read = [&](int step) {
-      HALF_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        a_.read(left[step % 2][i], sharedAddress(a), i, step);
-        b_.read(right[step % 2][i], sharedAddress(b), i, step);
-      }
-    };
-    read(0);
     HALF_UNROLL
-    for (int step = 0; step < kBlockDepth / 16; ++step) {
-      if (step + 1 < kBlockDepth / 16) read(step + 1);
-      HALF_UNROLL
-      for (int j = 0; j < 8; ++j) {
-        HALF_UNROLL
-        for (int i = 0; i < 4; ++i) mma(&sums_[i][4 * j], left[step % 2][i], &right[step % 2][j / 2][j % 2 * 2]);
-      }
+    for (int step = 0; step < kSteps - 1; ++step) {
+      read(a, b, step + 1);
+      multiplyStep(step);
     }
   }
 
+  HALF_KERNEL_FUNC void complete() { multiplyStep(kSteps - 1); }
+
   HALF_KERNEL_FUNC void stage(char* tile) const {
     HALF_UNROLL
-    for (int i = 0; i < 4; ++i) stageFloats(tile, sums_[i], firstRow() + 16 * i, firstColumn());
+    for (int i = 0; i < 4; ++i) stageFloats<32>(tile, sums_[i], firstRow() + 16 * i, firstColumn());
   }
 
  private:
-  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() / 32 % 2 * 64; }
-  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / 64 * 64; }
+  static constexpr int kSteps = kBlockDepth / 16;
+
+  static HALF_KERNEL_FUNC int firstRow() { return threadInGroup() / 32 % 2 * 64; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadInGroup() / 64 * 64; }
+
+  HALF_KERNEL_FUNC void read(const char* a, const char* b, int step) {
+    a_.read(left_[step % 2], a, step);
+    b_.read(right_[step % 2], b, step);
+  }
+
+  HALF_KERNEL_FUNC void multiplyStep(int step) {
+    if (idle_) return;
+    HALF_UNROLL
+    for (int j = 0; j < 8; ++j) {
+      HALF_UNROLL
+      for (int i = 0; i < 4; ++i) mma(&sums_[i][4 * j], left_[step % 2][i], &right_[step % 2][j / 2][j % 2 * 2]);
+    }
+  }
 
   /// d += a * b for 16 rows, 8 columns and a depth of 16.
   static HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
@@ -128,6 +145,7 @@ class MmaCore : public Copy {
 
   FragmentReader a_, b_;
   bool idle_;
+  std::uint32_t left_[2][4][4], right_[2][4][4];
   float sums_[4][32] = {};
 };
 

@@ -4,8 +4,10 @@
 //
 //   copy(to, from, bytes)    starts copying up to 16 aligned bytes to shared memory, filling the rest with zeros
 //   commit(), wait(pending)  close a group of copies; wait until at most that many groups are unfinished
-//   multiply(a, b)           adds one stage to the thread's accumulators
-//   stage(tile)              writes those as floats
+//   prepare(a, b)            may start reading the next stage
+//   multiply(a, b)           reads all of a stage and adds it to the thread's accumulators
+//   complete()               does whatever of that was put off, to fill the time after a barrier
+//   stage(tile)              writes the accumulators as floats
 
 #ifndef HALF_GPU_GEMM_BLOCKED_H
 #define HALF_GPU_GEMM_BLOCKED_H
@@ -14,11 +16,16 @@
 
 namespace Half::internal::gpu::blocked {
 
-inline constexpr int kThreads = 128, kTileColumns = 128;
+/// A group of threads has 128 x 128 of the tile. Where shared memory allows, a block has two side by side, which share
+/// A and so read a quarter less from the L2 cache.
+inline constexpr int kGroupThreads = 128, kGroupColumns = 128;
+
+HALF_KERNEL_FUNC int groupIndex() { return threadIndex() / kGroupThreads; }
+HALF_KERNEL_FUNC int threadInGroup() { return threadIndex() % kGroupThreads; }
 
 /// One operand's stage is 128 lines of 64 halves. If it is depth-major, line i is row i of the tile. Otherwise lines 0
 /// to 63 are the steps of depth for the first 64 rows, and the other lines those for the rest.
-inline constexpr int kLineBytes = 128, kOperandBytes = 128 * kLineBytes, kStageBytes = 2 * kOperandBytes;
+inline constexpr int kLineBytes = 128, kOperandBytes = 128 * kLineBytes;
 
 /// The packs of a line are permuted so that eight lines can be read at one position without a bank conflict.
 HALF_KERNEL_FUNC int packOffset(int line, int pack) { return line * kLineBytes + (pack ^ (line & 7)) * 16; }
@@ -44,14 +51,18 @@ struct CopyThroughRegisters {
   static HALF_KERNEL_FUNC void wait(int) {}
 };
 
+HALF_KERNEL_FUNC int rowsFrom(const Operand& operand, Index first) {
+  return static_cast<int>(lesser<Index>(operand.width - first, kTileRows));
+}
+
 /// One thread's part in loading an operand: the same pack of every sixteenth line.
 template <class Core>
 class Loader {
  public:
   HALF_KERNEL_FUNC Loader(const Operand& operand, Index firstRow)
       : operand_(operand),
-        rows_(static_cast<int>(lesser<Index>(operand.width - firstRow, kTileRows))),
-        line_(threadIndex() / 8),
+        rows_(rowsFrom(operand, firstRow)),
+        line_(threadInGroup() / 8),
         element_(threadIndex() % 8 * kPackSize),
         corner_(firstRow * (operand.depthMajor ? operand.pitch : 1) + line_ * operand.pitch + element_) {}
 
@@ -63,56 +74,49 @@ class Loader {
     }
   }
 
-  /// Loads `depth` steps from `start` on; the rest of the stage becomes zero.
-  HALF_KERNEL_FUNC void load(char* stage, Index start, int depth) const {
-    const half* const from = operand_.data + matrix_ + start * (operand_.depthMajor ? 1 : operand_.pitch);
-    const Index step = 16 * operand_.pitch, secondHalf = operand_.depthMajor ? 4 * step : 64;
-    const auto sourceOf = [&](int i) { return from + i % 4 * step + i / 4 * secondHalf; };
-    char* const to = stage + packOffset(line_, element_ / kPackSize);
-    constexpr int kStep = 16 * kLineBytes;
-
-    if (operand_.aligned && rows_ == kTileRows && depth == kBlockDepth) {
+  /// Loads `depth` steps from `start` on, into one of the stage's two panels; the rest of the panel becomes zero.
+  HALF_KERNEL_FUNC void load(char* stage, int panel, Index start, int depth) const {
+    const Index step = 16 * operand_.pitch;
+    const Index offset =
+        matrix_ + (operand_.depthMajor ? start + panel * kPacks * step : start * operand_.pitch + panel * 64);
+    char* const to = stage + packOffset(64 * panel + line_, element_ / kPackSize);
+    const int rows = rows_ - 64 * panel;
+    if (operand_.aligned && rows >= 64 && depth == kBlockDepth) {
       HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i) Core::copy(to + i * kStep, sourceOf(i), 16);
-    } else if (operand_.aligned) {
-      HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i) {
-        const int count = countOf(i, depth);
-        Core::copy(to + i * kStep, count > 0 ? sourceOf(i) : operand_.data, count * 2);
-      }
-    } else if (straddlesFit(sourceOf, depth)) {
-      Array<Straddle<half>, kPacks> parts;
-      HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i)
-        parts[i] = countOf(i, depth) > 0 ? Straddle<half>::load(sourceOf(i)) : Straddle<half>{};
-      HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i) {
-        *reinterpret_cast<Pack<half>*>(to + i * kStep) = masked(parts[i].join(), {0, countOf(i, depth)}, half());
-      }
-    } else {
-      HALF_NO_UNROLL
-      for (int i = 0; i < kPacks; ++i) copyByElement(to + i * kStep, sourceOf(i), countOf(i, depth));
+      for (int i = 0; i < kPacks; ++i) Core::copy(to + i * kSharedStep, operand_.data + offset + i * step, 16);
+      return;
     }
+    const int lines = operand_.depthMajor ? rows : depth, length = operand_.depthMajor ? depth : rows;
+    const int count = greater(lesser(length - element_, kPackSize), 0);
+    const int packs = count > 0 ? greater(lesser((lines - line_ + 15) / 16, kPacks), 0) : 0;
+    loadEdge(to, packs > 0 ? operand_.data + offset : operand_.data, step, packs, count);
   }
 
  private:
-  static constexpr int kPacks = kOperandBytes / 16 / kThreads;
+  /// A thread's packs in each panel of 64 lines.
+  static constexpr int kPacks = 4, kSharedStep = 16 * kLineBytes;
 
-  /// How many elements of this thread's pack i exist.
-  HALF_KERNEL_FUNC int countOf(int i, int depth) const {
-    const bool lineExists = operand_.depthMajor ? line_ + 16 * i < rows_ : line_ + 16 * (i % 4) < depth;
-    const int length = operand_.depthMajor ? depth : rows_ - 64 * (i / 4);
-    return lineExists ? greater(lesser(length - element_, kPackSize), 0) : 0;
-  }
-
-  template <class Source>
-  HALF_KERNEL_FUNC bool straddlesFit(Source sourceOf, int depth) const {
-    bool fit = true;
-    HALF_UNROLL
-    for (int i = 0; i < kPacks; ++i) {
-      fit &= countOf(i, depth) == 0 || Straddle<half>::fits(sourceOf(i), operand_.begin, operand_.end);
+  /// The first `packs` packs have `count` elements each, and the others none.
+  HALF_KERNEL_FUNC void loadEdge(char* to, const half* from, Index step, int packs, int count) const {
+    const auto fits = [&](int i) { return Straddle<half>::fits(from + i * step, operand_.begin, operand_.end); };
+    if (operand_.aligned) {
+      HALF_UNROLL
+      for (int i = 0; i < kPacks; ++i) {
+        Core::copy(to + i * kSharedStep, i < packs ? from + i * step : operand_.data, i < packs ? count * 2 : 0);
+      }
+    } else if (packs == kPacks && fits(0) && fits(kPacks - 1)) {
+      Array<Straddle<half>, kPacks> parts;
+      HALF_UNROLL
+      for (int i = 0; i < kPacks; ++i) parts[i] = Straddle<half>::load(from + i * step);
+      HALF_UNROLL
+      for (int i = 0; i < kPacks; ++i) {
+        *reinterpret_cast<Pack<half>*>(to + i * kSharedStep) = masked(parts[i].join(), {0, count}, half());
+      }
+    } else {
+      HALF_NO_UNROLL
+      for (int i = 0; i < kPacks; ++i)
+        copyByElement(to + i * kSharedStep, i < packs ? from + i * step : from, i < packs ? count : 0);
     }
-    return fit;
   }
 
   const Operand& operand_;
@@ -120,66 +124,70 @@ class Loader {
   Index corner_, matrix_ = 0;
 };
 
-struct FloatTile {
-  const char* data;
-
-  HALF_KERNEL_FUNC Lanes<float> floats(int row, int column) const { return staging::floats(data, row, column); }
-
-  template <class T>
-  HALF_KERNEL_FUNC Pack<T> product(int row, int column) const {
-    return rounded<T>(floats(row, column));
-  }
-};
-
 template <class Core, class Epilogue>
 struct Kernel {
-  static constexpr int kMaxThreads = kThreads;
+  static constexpr int kMaxThreads = 2 * kGroupThreads;
 
   Problem problem;
   Schedule schedule;
   Epilogue epilogue;
-  int stages;
+  int stages, groups;
 
   HALF_KERNEL_FUNC void operator()() const {
     char* const shared = launchSharedMemory();
-    const Schedule::Work work = schedule.work(blockIndex(), 0);
+    Schedule::Work work = schedule.work(blockIndex(), 0);
+    work.column += groupIndex() * kGroupColumns;
     Loader<Core> a(problem.a, work.row), b(problem.b, work.column);
     DepthCursor cursor(schedule, work.firstBlock);
-    Core core(problem.a.depthMajor, problem.b.depthMajor,
-              static_cast<int>(lesser<Index>(problem.a.width - work.row, kTileRows)),
-              static_cast<int>(lesser<Index>(problem.b.width - work.column, kTileColumns)));
+    Core core(problem.a.depthMajor, problem.b.depthMajor, rowsFrom(problem.a, work.row),
+              rowsFrom(problem.b, work.column));
+    const int stageBytes = (1 + groups) * kOperandBytes, bOffset = (1 + groupIndex()) * kOperandBytes;
 
-    // Turn t loads block t + stages - 1 and multiplies block t; the negative turns fill the pipeline.
+    // Turn t is done with block t's stage at its barrier, and refills it with block t + stages. The negative turns
+    // fill the pipeline.
     bool newTerm = true;
-    int loading = 0;
+    int stage = 0;
     HALF_NO_UNROLL
-    for (int turn = 1 - stages; turn < work.blocks; ++turn) {
+    for (int turn = -stages; turn < work.blocks; ++turn) {
+      char* const current = shared + stage * stageBytes;
+      stage = stage + 1 == stages ? 0 : stage + 1;
+      const char* const next = shared + stage * stageBytes;
       if (turn >= 0) {
+        core.multiply(current, current + bOffset);
         Core::wait(stages - 2);
         syncBlock();
+        core.prepare(next, next + bOffset);
+        core.complete();
       }
-      if (turn + stages - 1 < work.blocks) {
+      if (turn + stages < work.blocks) {
         if (newTerm) a.select(work.batch, cursor.term), b.select(work.batch, cursor.term);
         const Index start = cursor.block * kBlockDepth;
         const auto depth = static_cast<int>(lesser<Index>(problem.depth - start, kBlockDepth));
-        a.load(shared + loading * kStageBytes, start, depth);
-        b.load(shared + loading * kStageBytes + kOperandBytes, start, depth);
+        a.load(current, groupIndex(), start, depth);
+        if (groups == 1) a.load(current, 1, start, depth);
+        b.load(current + bOffset, 0, start, depth);
+        b.load(current + bOffset, 1, start, depth);
         newTerm = cursor.advance(schedule);
       }
       Core::commit();
-      loading = loading + 1 == stages ? 0 : loading + 1;
-      if (turn >= 0) core.multiply(shared + loading * kStageBytes, shared + loading * kStageBytes + kOperandBytes);
+      if (turn == -1) {
+        Core::wait(stages - 1);
+        syncBlock();
+        core.prepare(next, next + bOffset);
+      }
     }
+    char* const tile = shared + groupIndex() * staging::bytes(kGroupColumns, sizeof(float));
     syncBlock();
-    core.stage(shared);
+    core.stage(tile);
     syncBlock();
-    epilogue.drain(FloatTile{shared}, work, kTileColumns, threadIndex(), kThreads);
+    epilogue.drain(FloatTile{tile}, work, kGroupColumns, threadInGroup(), kGroupThreads);
   }
 };
 
 /// Splits the depth as far as the accumulators require, and further while that shortens the estimate.
-inline Index chooseSplits(const Problem& problem, Index residentBlocks, double blockClocks, int multiprocessors) {
-  const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, kTileColumns) * problem.batches;
+inline Index chooseSplits(const Problem& problem, int tileColumns, Index residentBlocks, double blockClocks,
+                          int multiprocessors) {
+  const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, tileColumns) * problem.batches;
   const double resultBytes = 4.0 * problem.a.width * problem.b.width * problem.batches;
   const auto clocks = [&](Index splits) {
     const double traffic = 2 * resultBytes * splits / (kMemoryBytesPerClock * multiprocessors);
@@ -197,17 +205,20 @@ inline Index chooseSplits(const Problem& problem, Index residentBlocks, double b
 
 template <class Core, class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue, double throughput) {
-  static_assert(staging::bytes(kTileColumns, sizeof(float)) <= 2 * kStageBytes);
-  const auto available = static_cast<int>(sharedBytesPerBlock(context.device().properties));
-  const int stages = available >= 3 * kStageBytes ? 3 : 2;
-  const int perMultiprocessor = available >= 2 * stages * kStageBytes ? 2 : 1;
-  const double blockClocks = perMultiprocessor * double{kTileRows * kTileColumns * kBlockDepth} / throughput;
-  const Index splits = chooseSplits(problem, Index{perMultiprocessor} * context.multiprocessors(), blockClocks,
-                                    context.multiprocessors());
-  const Schedule schedule = Schedule::of(problem, {kTileColumns, 1, 1, splits});
+  const auto room = static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kOperandBytes;
+  const Index wideTiles =
+      divideUp(problem.a.width, kTileRows) * (problem.b.width / (2 * kGroupColumns)) * problem.batches;
+  const int groups = room >= 9 && wideTiles >= context.multiprocessors() ? 2 : 1;
+  // Either way the stages have room for the finished tile as floats.
+  const int stages = room >= 6 ? 3 : 2, resident = groups == 1 && room >= 4 * stages ? 2 : 1;
+  const double blockClocks = resident * groups * double{kTileRows * kGroupColumns * kBlockDepth} / throughput;
+  const Index splits = chooseSplits(problem, groups * kGroupColumns, Index{resident} * context.multiprocessors(),
+                                    blockClocks, context.multiprocessors());
+  const Schedule schedule = Schedule::of(problem, {groups * kGroupColumns, 1, 1, splits});
   withSplits(context, epilogue, problem.batches, splits, [&](const Epilogue& routed) {
-    launch(Kernel<Core, Epilogue>{problem, schedule, routed, stages},
-           {schedule.units, kThreads, static_cast<std::size_t>(stages) * kStageBytes}, context.stream());
+    launch(Kernel<Core, Epilogue>{problem, schedule, routed, stages, groups},
+           {schedule.units, groups * kGroupThreads, static_cast<std::size_t>(stages) * (1 + groups) * kOperandBytes},
+           context.stream());
   });
 }
 

@@ -30,7 +30,7 @@ HALF_KERNEL_FUNC Pack<half> halves(const char* tile, int row, int column) {
 }
 
 HALF_KERNEL_FUNC Lanes<float> floats(const char* tile, int row, int column) {
-  return unpack(*reinterpret_cast<const Pack<float>*>(tile + floatOffset(row, column)));
+  return unpack(loadAligned(reinterpret_cast<const float*>(tile + floatOffset(row, column))));
 }
 
 }  // namespace staging
@@ -63,6 +63,8 @@ struct NoHook {
 template <class ProductType, class Tree, class Hook>
 struct Epilogue {
   using Product = ProductType;
+  /// Whether the product is stored as it is, which leaves little to do for each pack.
+  static constexpr bool kBare = std::is_same_v<Tree, Supplied<Product>> && std::is_same_v<Hook, NoHook>;
   static constexpr int kDepth = Program<Tree>::kDepth;
 
   Program<Tree> program;
@@ -73,39 +75,36 @@ struct Epilogue {
   float* partials;
   Index splitStride;
 
-  /// A pack of results. Columns are counted across the batches.
-  struct Spot {
-    Index row, column;
-    int count;
-  };
-
-  HALF_KERNEL_FUNC Spot spotAt(Index row, Index column) const {
-    return {row, column, static_cast<int>(lesser<Index>(rows - row, kPackSize))};
-  }
-
-  /// `read(u)` gives the product's pack at spot u. A spot with no lanes is skipped, but must be inside the result.
+  /// Takes N packs at `row` of the columns from `column` on, `step` apart, of which only the first `count` exist.
+  /// Columns are counted across the batches, and `read()` gives the product's packs.
   template <int N, class Read>
-  HALF_KERNEL_FUNC void finish(const Array<Spot, N>& spots, Read read) const {
-    Array<Index, N> at;
-    HALF_UNROLL
-    for (int u = 0; u < N; ++u) at[u] = spots[u].row + rows * spots[u].column;
-    const auto fetched = program.fetch(at);
+  HALF_KERNEL_FUNC void finish(Index row, Index column, int step, int count, Read read) const {
+    const auto lanes = static_cast<int>(lesser<Index>(rows - row, kPackSize));
+    Places<N, false> places;
     HALF_UNROLL
     for (int u = 0; u < N; ++u) {
-      if (spots[u].count == 0) break;
-      Pack<Product> product = read(u);
-      if constexpr (!std::is_same_v<Hook, NoHook>) {
-        Lanes<Product> lanes = unpack(product);
-        hook(lanes.items, spots[u].row, spots[u].column, spots[u].count);
-        product = pack(lanes);
-      }
-      destination.store(at[u], program.evaluate(fetched, u, product), spots[u].count);
+      places.at[u] = row + rows * column + (u < count ? rows * step * u : 0);
+      places.count[u] = u < count ? lanes : 0;
     }
+    const auto fetched = program.fetch(places);
+    const Array<Pack<Product>, N> products = read();
+    Array<Pack<typename Tree::Scalar>, N> results;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) {
+      Pack<Product> product = products[u];
+      if constexpr (!std::is_same_v<Hook, NoHook>) {
+        Lanes<Product> values = unpack(product);
+        if (u < count) hook(values.items, row, column + u * step, lanes);
+        product = pack(values);
+      }
+      results[u] = program.evaluate(fetched, u, product);
+    }
+    destination.store(places, results);
   }
 
-  /// Takes a share of a staged tile, as one of `threads`. `tile` reads its packs: `floats(row, column)` and
-  /// `template product<T>(row, column)`.
-  template <class Tile>
+  /// Takes a share of `tileColumns` staged columns, as one of `threads`. `tile` has `floats(row, column)` for one
+  /// pack, and `products<T>(row, columns)` for several.
+  template <int N = kDepth, class Tile>
   HALF_KERNEL_FUNC void drain(const Tile& tile, const Schedule::Work& work, int tileColumns, int thread,
                               int threads) const {
     const auto height = static_cast<int>(lesser<Index>(rows - work.row, kTileRows));
@@ -114,26 +113,43 @@ struct Epilogue {
     const int rowBits = height > 64 ? 4 : height > 32 ? 3 : 2;
     const int row = (thread & ((1 << rowBits) - 1)) * kPackSize, step = threads >> rowBits;
     if (row >= height) return;
-    const Spot corner = spotAt(work.row + row, work.batch * columns + work.column);
+    const Index firstColumn = work.batch * columns + work.column;
 
     if (partials != nullptr) {
-      float* const to = partials + work.split * splitStride + corner.row;
+      float* const to = partials + work.split * splitStride + work.row + row;
       for (int column = thread >> rowBits; column < width; column += step) {
-        *reinterpret_cast<Pack<float>*>(to + (corner.column + column) * roundUp(rows, kPackSize)) =
+        *reinterpret_cast<Pack<float>*>(to + (firstColumn + column) * roundUp(rows, kPackSize)) =
             pack(tile.floats(row, column));
       }
       return;
     }
     HALF_NO_UNROLL
-    for (int column = thread >> rowBits; column < width; column += kDepth * step) {
-      Array<Spot, kDepth> spots;
+    for (int column = thread >> rowBits; column < width; column += N * step) {
+      Array<int, N> staged;
+      int count = 0;
       HALF_UNROLL
-      for (int u = 0; u < kDepth; ++u) {
-        const bool inside = column + u * step < width;
-        spots[u] = {corner.row, corner.column + column + (inside ? u * step : 0), inside ? corner.count : 0};
+      for (int u = 0; u < N; ++u) {
+        staged[u] = column + u * step < width ? column + u * step : column;
+        count += column + u * step < width ? 1 : 0;
       }
-      finish(spots, [&](int u) { return tile.template product<Product>(row, column + u * step); });
+      finish<N>(work.row + row, firstColumn + column, step, count,
+                [&] { return tile.template products<Product>(row, staged); });
     }
+  }
+};
+
+/// A tile that is staged as floats.
+struct FloatTile {
+  const char* data;
+
+  HALF_KERNEL_FUNC Lanes<float> floats(int row, int column) const { return staging::floats(data, row, column); }
+
+  template <class T, int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> products(int row, const Array<int, N>& columns) const {
+    Array<Pack<T>, N> packs;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) packs[u] = rounded<T>(floats(row, columns[u]));
+    return packs;
   }
 };
 
@@ -151,12 +167,13 @@ struct FinishKernel {
     if (number >= packs) return;
     Index column = number;
     const Index row = packsPerColumn.takeDigit(column) * kPackSize;
-    epilogue.finish(Array<typename Epilogue::Spot, 1>{{epilogue.spotAt(row, column)}}, [&](int) {
+    using Product = typename Epilogue::Product;
+    epilogue.template finish<1>(row, column, 0, 1, [&] {
       Lanes<float> sums = {};
       for (Index split = 0; split < splits; ++split) {
         accumulate(sums, unpack(loadAligned(epilogue.partials + split * epilogue.splitStride + number * kPackSize)));
       }
-      return rounded<typename Epilogue::Product>(sums);
+      return Array<Pack<Product>, 1>{{rounded<Product>(sums)}};
     });
   }
 };

@@ -14,6 +14,9 @@ class PlainCore : public CopyThroughRegisters {
   HALF_KERNEL_FUNC PlainCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : aDepthMajor_(aDepthMajor), bDepthMajor_(bDepthMajor), idle_(firstRow() >= rows || firstColumn() >= columns) {}
 
+  HALF_KERNEL_FUNC void prepare(const char*, const char*) {}
+  HALF_KERNEL_FUNC void complete() {}
+
   HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
     if (idle_) return;
     HALF_NO_UNROLL
@@ -42,11 +45,11 @@ class PlainCore : public CopyThroughRegisters {
   }
 
  private:
-  static constexpr int kRowStep = 16, kColumnStep = kThreads / kRowStep;
-  static constexpr int kRows = kTileRows / kRowStep, kColumns = kTileColumns / kColumnStep;
+  static constexpr int kRowStep = 16, kColumnStep = kGroupThreads / kRowStep;
+  static constexpr int kRows = kTileRows / kRowStep, kColumns = kGroupColumns / kColumnStep;
 
-  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() % kRowStep; }
-  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / kRowStep; }
+  static HALF_KERNEL_FUNC int firstRow() { return threadInGroup() % kRowStep; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadInGroup() / kRowStep; }
 
   static HALF_KERNEL_FUNC float element(const char* operand, bool depthMajor, int row, int k) {
     const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;

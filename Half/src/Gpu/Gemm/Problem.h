@@ -23,7 +23,12 @@ struct OuterIndex {
   Index weight, extent, stride;
   bool summed;
 
-  HALF_KERNEL_FUNC Index valueAt(Index batch, Index term) const { return (summed ? term : batch) / weight % extent; }
+  HALF_KERNEL_FUNC Index valueAt(Index batch, Index term) const {
+    const Index number = summed ? term : batch;
+    // 64-bit division is a long subroutine.
+    if ((number | weight | extent) >> 32 != 0) return number / weight % extent;
+    return static_cast<std::uint32_t>(number) / static_cast<std::uint32_t>(weight) % static_cast<std::uint32_t>(extent);
+  }
 };
 
 /// With the two sides of the matrix, this makes the five dimensions that a tensor map may have.
@@ -50,6 +55,7 @@ struct Problem {
   Operand a, b;
   Index depth, terms, batches;
 
+  HALF_FUNC bool hasOuter() const { return a.outerCount > 0 || b.outerCount > 0; }
   Index blocks() const { return divideUp(depth, kBlockDepth) * terms; }
 };
 
@@ -60,6 +66,8 @@ struct Tiling {
   int sharers, peers;
   /// A division of the depth whose results meet in scratch memory.
   Index splits;
+  /// Whether a wide tile goes through shared memory in two parts, which makes the multiplication wait for the first.
+  bool inTwoParts = false;
 };
 
 /// Numbers the units of work. A unit is one cluster's job; a thread block alone is a cluster of one.

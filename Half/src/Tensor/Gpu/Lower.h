@@ -101,8 +101,8 @@ template <bool Fusing, class Xpr, std::size_t... I>
 auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, std::index_sequence<I...>) {
   const auto children = childrenOf(xpr);
   // Braces, because the leaves must be appended in order.
-  const std::tuple trees{
-      lower<(Fusing && Contents<Xpr>::productChild() == I)>(evaluation, std::get<I>(children), next)...};
+  const std::tuple trees{lower<(Fusing && Contents<Xpr>::productChild() == static_cast<int>(I))>(
+      evaluation, std::get<I>(children), next)...};
   return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<I>(trees)...);
 }
 

@@ -31,6 +31,23 @@ HALF_KERNEL_FUNC int clusterCount() {
 
 HALF_KERNEL_FUNC void syncCluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
+/// A named barrier of `threads` threads. Unlike an mbarrier it is not polled, so a long wait takes no issue slots.
+struct Meeting {
+  int name, threads;
+
+  HALF_KERNEL_FUNC void arrive() const { asm volatile("barrier.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory"); }
+  HALF_KERNEL_FUNC void wait() const { asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory"); }
+};
+
+/// True in one lane of the warp. ptxas knows that, and issues the copy engine's instructions without a loop over lanes.
+HALF_KERNEL_FUNC bool elected() {
+  int chosen;
+  asm volatile("{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; selp.b32 %0, 1, 0, p;}" : "=r"(chosen));
+  return chosen != 0;
+}
+
+HALF_KERNEL_FUNC void prefetchToL2(const void* pointer) { asm volatile("prefetch.global.L2 [%0];" ::"l"(pointer)); }
+
 /// The same place in the shared memory of another block of the cluster.
 HALF_KERNEL_FUNC const char* sharedOf(int rank, const char* pointer) {
   asm("mapa.u64 %0, %0, %1;" : "+l"(pointer) : "r"(rank));
@@ -64,10 +81,6 @@ struct Barrier {
   /// Makes this thread's `initialise` calls visible to the cluster and to the copy engine.
   static HALF_KERNEL_FUNC void publish() {
     asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta;" ::: "memory");
-  }
-
-  HALF_KERNEL_FUNC void arrive() const {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
   }
 
   /// Arrives, and holds the phase open until copies have delivered this many bytes.

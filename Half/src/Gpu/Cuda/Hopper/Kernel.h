@@ -3,7 +3,7 @@
 //
 //   one producer      has the copy engine (TMA) fill a ring of stages with the operands
 //   eight consumers   multiply them with wgmma, and leave each finished tile in shared memory
-//   seven finishers   run the epilogue on it, while the consumers are already on the next
+//   some finishers    run the epilogue on it, while the consumers are already on the next
 //
 // So the expression around a contraction costs no time on the tensor cores, and is compiled once, not for each width.
 
@@ -14,13 +14,21 @@
 #include "Instructions.h"
 #include "Wgmma.h"
 
-#ifndef HALF_FINISHERS
-#define HALF_FINISHERS 7
+#ifndef HALF_SEVEN
+#define HALF_SEVEN 0
 #endif
 namespace Half::internal::gpu::hopper {
 
-inline constexpr int kConsumerWarps = 8, kFinisherWarps = HALF_FINISHERS,
-                     kThreads = (kConsumerWarps + kFinisherWarps + 1) * 32;
+inline constexpr int kConsumerWarps = 8;
+
+/// An expression needs seven finishers to keep up. A bare product gets three, because with twelve warps a thread starts
+/// with enough registers for the widest wgmma, which ptxas requires whatever setmaxnreg grants later.
+template <class Epilogue>
+inline constexpr int kFinisherWarps = Epilogue::kBare && !HALF_SEVEN ? 3 : 7;
+
+template <class Epilogue>
+inline constexpr int kThreads = (kConsumerWarps + kFinisherWarps<Epilogue> + 1) * 32;
+
 inline constexpr int kMaxStages = 10;
 
 /// An operand's stage is made of panels, each 64 lines of 128 bytes, laid out as the blocked engine's are.
@@ -33,15 +41,16 @@ struct WidthList {
 };
 using TileWidths = WidthList<16, 32, 64, 96, 128, 160, 192, 224, 256>;
 
-/// Wider tiles of floats would leave too few stages.
-inline constexpr int kWidestFloatTile = 192;
+/// A tile may be handed over in two parts, the first of this many columns, to leave room for another stage.
+inline constexpr int kPartColumns = 128;
 
 /// Shared memory holds the stages, then the finished tile, then the barriers.
 struct SharedPlan {
-  static constexpr int kBarrierBytes = (2 * kMaxStages + 2) * Barrier::kBytes;
+  static constexpr int kBarrierBytes = 2 * kMaxStages * Barrier::kBytes;
   int stages, stageBytes, tileBytes;
   /// Whether the tile is staged as floats, or already rounded.
   bool floats;
+  bool inTwoParts;
 
   HALF_FUNC int tileOffset() const { return stages * stageBytes; }
   HALF_FUNC int barrierOffset() const { return tileOffset() + tileBytes; }
@@ -55,8 +64,6 @@ class Ring {
   HALF_KERNEL_FUNC std::uint32_t operands() const { return base_ + stage_ * plan_.stageBytes; }
   HALF_KERNEL_FUNC Barrier filled() const { return barrier(stage_); }
   HALF_KERNEL_FUNC Barrier emptied() const { return barrier(kMaxStages + stage_); }
-  HALF_KERNEL_FUNC Barrier tileFilled() const { return barrier(2 * kMaxStages); }
-  HALF_KERNEL_FUNC Barrier tileEmptied() const { return barrier(2 * kMaxStages + 1); }
   HALF_KERNEL_FUNC int lap() const { return lap_; }
 
   HALF_KERNEL_FUNC void advance() {
@@ -87,14 +94,31 @@ struct StagedTile {
     return sums;
   }
 
-  template <class T>
-  HALF_KERNEL_FUNC Pack<T> product(int row, int column) const {
+  template <class T, int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> products(int row, Array<int, N> columns) const {
+    Array<Pack<T>, N> packs = {};
     if constexpr (std::is_same_v<T, half>) {
-      if (!holdsFloats) return staging::halves(data, row, column);
+      if (!holdsFloats) {
+        HALF_UNROLL
+        for (int u = 0; u < N; ++u) packs[u] = staging::halves(data, row, columns[u]);
+        return packs;
+      }
+    } else if (peers == 1) {
+      return FloatTile{data}.products<T>(row, columns);
     }
-    return rounded<T>(floats(row, column));
+    // A column that repeats the first only fills the array.
+    const int first = columns[0];
+    HALF_NO_UNROLL
+    for (int turn = 0; turn < N; ++turn, columns.rotateIn(0)) {
+      packs.rotateIn(turn == 0 || columns[0] != first ? rounded<T>(floats(row, columns[0])) : Pack<T>());
+    }
+    return packs;
   }
 };
+
+/// The consumers and the finishers meet once when the tile's memory is free, and once when it is full.
+HALF_KERNEL_FUNC Meeting tileFree() { return {1, blockThreads() - 32}; }
+HALF_KERNEL_FUNC Meeting tileFull() { return {2, blockThreads() - 32}; }
 
 /// The producer and the consumers: all that does not depend on the epilogue.
 ///
@@ -115,37 +139,53 @@ struct MainLoop {
       // A sharer's copies land in both blocks, so it waits for the consumers of both.
       ring.emptied().initialise(kConsumerWarps * schedule.tiling.sharers);
     }
-    ring.tileFilled().initialise(kConsumerWarps * 32);
-    ring.tileEmptied().initialise(kFinisherWarps * 32);
     Barrier::publish();
   }
 
+  /// The whole warp runs this, so that all its arithmetic is uniform.
+  template <bool HasOuter>
   HALF_KERNEL_FUNC void produce() const {
     Ring ring(shared);
-    const int rank = clusterRank();
+    const int rank = clusterRank(), width = schedule.tiling.tileColumns;
+    const bool sharing = schedule.tiling.sharers > 1, aDepthMajor = problem.a.depthMajor,
+               bDepthMajor = problem.b.depthMajor;
+    // Each sharer copies its half of B's lines for both.
+    const int line = sharing ? rank * (bDepthMajor ? width : kBlockDepth) / 2 : 0;
+    const int bBoxes = bDepthMajor ? 1 : (width + 63) / 64;
     for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
       const Schedule::Work work = schedule.work(unit, rank);
+      const auto row = static_cast<int>(work.row), column = static_cast<int>(work.column);
       DepthCursor cursor(schedule, work.firstBlock);
       int aOuter[kMaxOuterIndices] = {}, bOuter[kMaxOuterIndices] = {};
       bool newTerm = true;
       HALF_NO_UNROLL
-      for (int block = 0; block < work.blocks; ++block, ring.advance()) {
-        if (newTerm)
+      for (int block = 0; block < work.blocks; ++block, ring.advance(), newTerm = cursor.advance(schedule)) {
+        if (HasOuter && newTerm)
           select(aOuter, problem.a, work.batch, cursor.term), select(bOuter, problem.b, work.batch, cursor.term);
-        ring.emptied().wait(ring.lap() ^ 1);
-        ring.filled().arriveExpecting(shared.stageBytes);
         const int depth = static_cast<int>(cursor.block) * kBlockDepth;
-        copy(ring, 0, aMap, problem.a, aOuter, static_cast<int>(work.row), kTileRows, depth, 1, 0);
-        copy(ring, kABytes, bMap, problem.b, bOuter, static_cast<int>(work.column), schedule.tiling.tileColumns, depth,
-             schedule.tiling.sharers, rank);
-        newTerm = cursor.advance(schedule);
+        const std::uint32_t a = ring.operands(), b = a + kABytes + line * kLineBytes;
+        const int ax = aDepthMajor ? depth : row, ay = aDepthMajor ? row : depth;
+        const int bx = bDepthMajor ? depth : column, by = (bDepthMajor ? column : depth) + line;
+        const Barrier filled = ring.filled();
+        ring.emptied().wait(ring.lap() ^ 1);
+        if (elected()) {
+          filled.arriveExpecting(shared.stageBytes);
+          HALF_UNROLL
+          for (int box = 0; box < 4; ++box) {
+            if (box < bBoxes)
+              copyBox(b + box * kPanelBytes, bMap, HasOuter, bx + box * 64, by, bOuter, filled, sharing);
+          }
+          copyBox(a, aMap, HasOuter, ax, ay, aOuter, filled, false);
+          if (!aDepthMajor) copyBox(a + kPanelBytes, aMap, HasOuter, ax + 64, ay, aOuter, filled, false);
+        }
       }
     }
   }
 
-  template <bool MayRound, int... Widths>
+  /// `WidestProduct` is the width that one instruction may have.
+  template <bool MayRound, int WidestProduct, int... Widths>
   HALF_KERNEL_FUNC void consume(WidthList<Widths...>) const {
-    ((schedule.tiling.tileColumns == Widths ? consumeTiles<Widths, MayRound>() : void()), ...);
+    ((schedule.tiling.tileColumns == Widths ? consumeTiles<Widths, MayRound, WidestProduct>() : void()), ...);
   }
 
  private:
@@ -157,49 +197,43 @@ struct MainLoop {
     }
   }
 
-  /// Each of the `sharers` copies its part of the lines for all of them.
-  static HALF_KERNEL_FUNC void copy(const Ring& ring, int offset, const CUtensorMap& map, const Operand& operand,
-                                    const int (&outer)[kMaxOuterIndices], int first, int width, int depth, int sharers,
-                                    int rank) {
-    const int line = sharers == 1 ? 0 : rank * (operand.depthMajor ? width : kBlockDepth) / 2;
-    const int boxes = operand.depthMajor ? 1 : (width + 63) / 64;
-    HALF_NO_UNROLL
-    for (int box = 0; box < boxes; ++box) {
-      copyBox(ring.operands() + offset + box * kPanelBytes + line * kLineBytes, map, operand.outerCount > 0,
-              operand.depthMajor ? depth : first + box * 64, (operand.depthMajor ? first : depth) + line, outer,
-              ring.filled(), sharers > 1);
-    }
-  }
-
-  template <int Width, bool MayRound>
+  template <int Width, bool MayRound, int WidestProduct>
   HALF_KERNEL_FUNC void consumeTiles() const {
-    if constexpr (MayRound || Width <= kWidestFloatTile) {
-      Ring ring(shared);
-      int lap = 1;
-      for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount(), lap ^= 1) {
-        const int blocks = schedule.work(unit, clusterRank()).blocks;
-        float sums[Width / 2];
-        if (problem.a.depthMajor) {
-          problem.b.depthMajor ? multiply<true, true>(sums, ring, blocks) : multiply<true, false>(sums, ring, blocks);
-        } else {
-          problem.b.depthMajor ? multiply<false, true>(sums, ring, blocks) : multiply<false, false>(sums, ring, blocks);
-        }
-        ring.tileEmptied().wait(lap);
-        if (MayRound && (Width > kWidestFloatTile || !shared.floats)) {
-          stageHalves(sums);
-        } else {
-          stageFloats(tile(), sums, threadIndex() / 32 * 16, 0);
-        }
-        ring.tileFilled().arrive();
+    constexpr int kFirst = lesser(Width, kPartColumns);
+    Ring ring(shared);
+    for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
+      float sums[Width / 2];
+      multiply<WidestProduct>(sums, ring, schedule.work(unit, clusterRank()).blocks);
+      tileFree().wait();
+      stage<kFirst / 2, MayRound>(sums, 0);
+      if constexpr (Width > kFirst) {
+        if (shared.inTwoParts) tileFull().arrive(), tileFree().wait();
+        stage<(Width - kFirst) / 2, MayRound>(sums + kFirst / 2, shared.inTwoParts ? 0 : kFirst);
       }
+      tileFull().arrive();
     }
   }
 
-  template <bool ADepthMajor, bool BDepthMajor, int Count>
-  HALF_KERNEL_FUNC void multiply(float (&sums)[Count], Ring& ring, int blocks) const {
+  template <bool ADepthMajor, bool BDepthMajor, int WidestProduct, int Count>
+  static HALF_KERNEL_FUNC void startBlock(float (&sums)[Count], std::uint64_t a, std::uint64_t b, int accumulate) {
     // 16 steps of depth are 32 bytes along a line, or 16 lines.
     constexpr int kAStep = (ADepthMajor ? 32 : 16 * kLineBytes) / 16,
                   kBStep = (BDepthMajor ? 32 : 16 * kLineBytes) / 16;
+    constexpr int kFirst = 2 * Count > WidestProduct ? 128 : 2 * Count, kSecond = 2 * Count - kFirst;
+    beginProducts();
+    HALF_UNROLL
+    for (int step = 0; step < kBlockDepth / 16; ++step, a += kAStep, b += kBStep, accumulate = 1) {
+      wgmma<ADepthMajor, BDepthMajor>(Width<kFirst>(), sums, a, b, accumulate);
+      if constexpr (kSecond > 0) {
+        wgmma<ADepthMajor, BDepthMajor>(Width<kSecond>(), sums + kFirst / 2, a, b + kFirst * kLineBytes / 16,
+                                        accumulate);
+      }
+    }
+    commitProducts();
+  }
+
+  template <int WidestProduct, int Count>
+  HALF_KERNEL_FUNC void multiply(float (&sums)[Count], Ring& ring, int blocks) const {
     // The shuffle shows the compiler that the descriptors are the same for the whole warp.
     const auto panel = wordOfLane(threadIndex() / 128, 0) * kPanelBytes;
     Barrier previous = {};
@@ -207,19 +241,13 @@ struct MainLoop {
     for (int block = 0; block < blocks; ++block, ring.advance()) {
       const std::uint64_t a = descriptorOf(ring.operands() + panel), b = descriptorOf(ring.operands() + kABytes);
       ring.filled().wait(ring.lap());
-      beginProducts();
-      HALF_UNROLL
-      for (int step = 0; step < kBlockDepth / 16; ++step) {
-        // ptxas holds each single instruction to the 128 registers that a thread starts with, so a wide tile takes two.
-        constexpr int kFirst = Count > 96 && kThreads > 384 ? 128 : 2 * Count, kSecond = 2 * Count - kFirst;
-        const int accumulate = step > 0 ? 1 : block;
-        wgmma<ADepthMajor, BDepthMajor>(Width<kFirst>(), sums, a + step * kAStep, b + step * kBStep, accumulate);
-        if constexpr (kSecond > 0) {
-          wgmma<ADepthMajor, BDepthMajor>(Width<kSecond>(), sums + kFirst / 2, a + step * kAStep,
-                                          b + step * kBStep + kFirst * kLineBytes / 16, accumulate);
-        }
+      if (problem.a.depthMajor) {
+        problem.b.depthMajor ? startBlock<true, true, WidestProduct>(sums, a, b, block)
+                             : startBlock<true, false, WidestProduct>(sums, a, b, block);
+      } else {
+        problem.b.depthMajor ? startBlock<false, true, WidestProduct>(sums, a, b, block)
+                             : startBlock<false, false, WidestProduct>(sums, a, b, block);
       }
-      commitProducts();
       // The block before this one is done; this one runs on while the next is awaited.
       awaitProducts<1>();
       if (block > 0) release(previous);
@@ -235,11 +263,12 @@ struct MainLoop {
     if (lane < schedule.tiling.sharers) emptied.arriveAt(schedule.tiling.sharers > 1 ? lane : clusterRank());
   }
 
-  template <int Count>
-  HALF_KERNEL_FUNC void stageHalves(const float (&sums)[Count]) const {
-    const int lane = threadIndex() % 32;
-    const std::uint32_t to = sharedAddress(tile()) +
-                             staging::halfOffset(threadIndex() / 32 * 16 + lane / 8 % 2 * 8, lane / 16 * 8 + lane % 8);
+  template <int Count, bool MayRound>
+  HALF_KERNEL_FUNC void stage(const float* sums, int column) const {
+    const int row = threadIndex() / 32 * 16, lane = threadIndex() % 32;
+    if (!MayRound || shared.floats) return stageFloats<Count>(tile(), sums, row, column);
+    const std::uint32_t to =
+        sharedAddress(tile()) + staging::halfOffset(row + lane / 8 % 2 * 8, column + lane / 16 * 8 + lane % 8);
     HALF_UNROLL
     for (int i = 0; i < Count; i += 8) {
       std::uint32_t matrices[4];
@@ -250,42 +279,60 @@ struct MainLoop {
   }
 };
 
+/// Asks for the epilogue's other operands while the tile is still being multiplied, one request for each cache line.
+template <class Epilogue>
+HALF_KERNEL_FUNC void prefetchLeaves(const Epilogue& epilogue, const Schedule::Work& work, int tileColumns, int thread,
+                                     int threads) {
+  for (int piece = thread; piece < 2 * tileColumns; piece += threads) {
+    const Index row = work.row + piece % 2 * 64, column = work.column + piece / 2;
+    if (row >= epilogue.rows || column >= epilogue.columns) continue;
+    const Array<Index, 1> at = {{row + epilogue.rows * (work.batch * epilogue.columns + column)}};
+    epilogue.program.forEachAddress(at, [](const void* address) { prefetchToL2(address); });
+  }
+}
+
 template <class Epilogue>
 HALF_KERNEL_FUNC void finishTiles(const MainLoop& loop, const Epilogue& epilogue) {
+  constexpr int kFinishers = kFinisherWarps<Epilogue> * 32;
+  constexpr int kDepth = Epilogue::kDepth * (Epilogue::kBare && sizeof(typename Epilogue::Product) == 2 ? 2 : 1);
   const Schedule& schedule = loop.schedule;
-  const Ring ring(loop.shared);
   const int peers = schedule.tiling.peers, rank = clusterRank();
-  const int thread = threadIndex() - kConsumerWarps * 32 + (peers > 1 ? rank * kFinisherWarps * 32 : 0);
-  int lap = 0;
-  for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount(), lap ^= 1) {
-    const Schedule::Work work = schedule.work(unit, rank);
-    peers > 1 ? syncCluster() : ring.tileFilled().wait(lap);
-    epilogue.drain(StagedTile{loop.tile(), loop.shared.floats, peers}, work, schedule.tiling.tileColumns, thread,
-                   peers * kFinisherWarps * 32);
-    ring.tileEmptied().arrive();
+  const int thread = threadIndex() - kConsumerWarps * 32 + (peers > 1 ? rank * kFinishers : 0);
+  const int width = schedule.tiling.tileColumns, part = loop.shared.inTwoParts ? kPartColumns : width;
+  for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
+    Schedule::Work work = schedule.work(unit, rank);
+    HALF_NO_UNROLL
+    for (int done = 0; done < width; done += part, work.column += part) {
+      tileFree().arrive();
+      if (!Epilogue::kBare && done == 0) prefetchLeaves(epilogue, work, width, thread, peers * kFinishers);
+      tileFull().wait();
+      if (peers > 1) syncCluster();
+      epilogue.template drain<kDepth>(StagedTile{loop.tile(), loop.shared.floats, peers}, work,
+                                      lesser(part, width - done), thread, peers * kFinishers);
+    }
   }
 }
 
 template <class Epilogue>
 HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
+  constexpr bool kCrowded = kThreads<Epilogue> > 384;
   const auto warp = static_cast<int>(wordOfLane(threadIndex() / 32, 0));
   const bool clustered = loop.hasPeers() || loop.schedule.tiling.sharers > 1;
   if (threadIndex() == 0) loop.initialiseBarriers();
-  if (threadIndex() == kThreads - 32) prefetch(loop.aMap), prefetch(loop.bMap);
+  if (threadIndex() == kThreads<Epilogue> - 32) prefetch(loop.aMap), prefetch(loop.bMap);
   loop.schedule.tiling.sharers > 1 ? syncCluster() : syncBlock();
   awaitEarlierKernels();
 
   if (warp < kConsumerWarps) {
-    if (kThreads > 384) growRegisters<160>();
-    loop.consume<std::is_same_v<typename Epilogue::Product, half>>(TileWidths());
+    if constexpr (kCrowded) growRegisters<160>();
+    loop.consume<std::is_same_v<typename Epilogue::Product, half>, kCrowded ? 192 : 256>(TileWidths());
     if (loop.hasPeers()) syncCluster();
   } else {
-    if (kThreads > 384) shrinkRegisters<96>();
-    if (warp < kConsumerWarps + kFinisherWarps) {
+    if constexpr (kCrowded) shrinkRegisters<96>();
+    if (warp < kConsumerWarps + kFinisherWarps<Epilogue>) {
       finishTiles(loop, epilogue);
     } else {
-      if (threadIndex() % 32 == 0) loop.produce();
-      __syncwarp();
+      loop.problem.hasOuter() ? loop.produce<true>() : loop.produce<false>();
       if (loop.hasPeers()) syncCluster();
     }
   }
@@ -296,7 +343,7 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
 // Only sm_90a has wgmma. Elsewhere the kernel is empty, and the host learns that from its limit on threads.
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL)
 template <class Epilogue>
-__global__ void __launch_bounds__(kThreads, 1)
+__global__ void __launch_bounds__(kThreads<Epilogue>, 1)
     entry(const HALF_GRID_CONSTANT MainLoop loop, const HALF_GRID_CONSTANT Epilogue epilogue) {
   run(loop, epilogue);
 }

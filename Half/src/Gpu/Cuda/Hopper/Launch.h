@@ -11,13 +11,13 @@ namespace Half::internal::gpu::hopper {
 /// Not copyable, because the configuration points at the attributes.
 class LaunchShape {
  public:
-  LaunchShape(Index clusters, int clusterSize, int sharedBytes, Stream stream) {
+  LaunchShape(Index clusters, int clusterSize, int threads, int sharedBytes, Stream stream) {
     attributes_[0].id = cudaLaunchAttributeClusterDimension;
     attributes_[0].val.clusterDim = {static_cast<unsigned>(clusterSize), 1, 1};
     attributes_[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes_[1].val.programmaticStreamSerializationAllowed = 1;
     config_ = {dim3(static_cast<unsigned>(clusters * clusterSize)),
-               dim3(kThreads),
+               dim3(threads),
                static_cast<std::size_t>(sharedBytes),
                stream,
                attributes_,
@@ -38,26 +38,29 @@ class LaunchShape {
 struct Engine {
   /// Null if this device's image of it is the empty one.
   const void* kernel;
+  int threads;
   Capacity capacity;
 };
 
-inline Engine examine(const void* kernel, const Device& device) {
+inline Engine examine(const void* kernel, int threads, const Device& device) {
   cudaFuncAttributes attributes = {};
   check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-  if (attributes.maxThreadsPerBlock != kThreads) return {};
+  if (attributes.maxThreadsPerBlock != threads) return {};
   allowAllSharedMemory(kernel, device);
   Capacity capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)), {}};
   for (int size = 1; size <= kLargestCluster; ++size) {
-    const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
+    const LaunchShape shape(device.properties.multiProcessorCount, size, threads, capacity.sharedBytes, nullptr);
     check(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], kernel, shape.config()), "sizing a kernel");
   }
-  return {kernel, capacity};
+  return {kernel, threads, capacity};
 }
 
 template <class Epilogue>
 const Engine& engineFor(const Device& device) {
   static PerDevice<Engine> engines;
-  return engines.get(device.number, [&] { return examine(reinterpret_cast<const void*>(entry<Epilogue>), device); });
+  return engines.get(device.number, [&] {
+    return examine(reinterpret_cast<const void*>(entry<Epilogue>), kThreads<Epilogue>, device);
+  });
 }
 
 template <class Epilogue>
@@ -73,7 +76,8 @@ inline bool accepts(const Problem& problem) {
 }
 
 /// Describes an operand to the copy engine, in boxes of 64 elements by `lines`. What a box has outside it reads as 0.
-inline CUtensorMap tensorMapOf(const Operand& operand, Index depth, int lines) {
+inline CUtensorMap tensorMapOf(const Problem& problem, const Operand& operand, int lines) {
+  const Index depth = problem.depth;
   // Looked up through the runtime, so that programs need not link the driver's library.
   static const auto encode = [] {
     void* function = nullptr;
@@ -97,7 +101,7 @@ inline CUtensorMap tensorMapOf(const Operand& operand, Index depth, int lines) {
   const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), 1, 1, 1}, steps[] = {1, 1, 1, 1, 1};
   CUtensorMap map;
   const CUresult result =
-      encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, operand.outerCount > 0 ? 5 : 2, const_cast<half*>(operand.data),
+      encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, problem.hasOuter() ? 5 : 2, const_cast<half*>(operand.data),
              extents, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
              CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   check(static_cast<Status>(result), "describing an operand to the copy engine");
@@ -107,13 +111,14 @@ inline CUtensorMap tensorMapOf(const Operand& operand, Index depth, int lines) {
 inline void launchEngine(Context& context, const Engine& engine, const Problem& problem, const Tiling& tiling,
                          bool floatProduct, const void* epilogue) {
   const int bLines = (problem.b.depthMajor ? tiling.tileColumns : kBlockDepth) / tiling.sharers;
-  MainLoop loop = {tensorMapOf(problem.a, problem.depth, problem.a.depthMajor ? kTileRows : kBlockDepth),
-                   tensorMapOf(problem.b, problem.depth, bLines), problem, Schedule::of(problem, tiling),
+  MainLoop loop = {tensorMapOf(problem, problem.a, problem.a.depthMajor ? kTileRows : kBlockDepth),
+                   tensorMapOf(problem, problem.b, bLines), problem, Schedule::of(problem, tiling),
                    planShared(problem, tiling, floatProduct, engine.capacity)};
   const int clusterSize = tiling.sharers * tiling.peers;
   const Index units = loop.schedule.units;
   const LaunchShape shape(tiling.peers > 1 ? units : lesser<Index>(units, engine.capacity.clusters[clusterSize]),
-                          clusterSize, loop.shared.barrierOffset() + SharedPlan::kBarrierBytes, context.stream());
+                          clusterSize, engine.threads, loop.shared.barrierOffset() + SharedPlan::kBarrierBytes,
+                          context.stream());
   void* arguments[] = {&loop, const_cast<void*>(epilogue)};
   check(cudaLaunchKernelExC(shape.config(), engine.kernel, arguments), "launching a kernel");
 }
@@ -123,7 +128,7 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 
 template <class Epilogue>
 TilingSearch searchFor(const Context& context, const Problem& problem) {
-  return {problem, kFloatProduct<Epilogue>, engineFor<Epilogue>(context.device()).capacity};
+  return {problem, kFloatProduct<Epilogue>, !Epilogue::kBare, engineFor<Epilogue>(context.device()).capacity};
 }
 
 template <class Epilogue>

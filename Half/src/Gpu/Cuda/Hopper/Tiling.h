@@ -30,15 +30,16 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
   const bool floats = stagesFloats(tiling, floatProduct);
   const auto lines = static_cast<int>(roundUp(tiling.tileColumns, problem.b.depthMajor ? 1 : 64));
   const int stageBytes = kABytes + lines * kLineBytes;
-  const int tileBytes = staging::bytes(tiling.tileColumns, floats ? sizeof(float) : sizeof(half));
+  const int tileBytes =
+      staging::bytes(tiling.inTwoParts ? kPartColumns : tiling.tileColumns, floats ? sizeof(float) : sizeof(half));
   const int room = capacity.sharedBytes - tileBytes - SharedPlan::kBarrierBytes;
-  return {lesser(room / stageBytes, kMaxStages), stageBytes, tileBytes, floats};
+  return {lesser(room / stageBytes, kMaxStages), stageBytes, tileBytes, floats, tiling.inTwoParts};
 }
 
 class TilingSearch {
  public:
-  TilingSearch(const Problem& problem, bool floatProduct, const Capacity& capacity)
-      : problem_(problem), floatProduct_(floatProduct), capacity_(capacity), blocks_(problem.blocks()) {}
+  TilingSearch(const Problem& problem, bool floatProduct, bool heavy, const Capacity& capacity)
+      : problem_(problem), floatProduct_(floatProduct), heavy_(heavy), capacity_(capacity), blocks_(problem.blocks()) {}
 
   /// Calls `visit(tiling)` for each tiling that is worth an estimate.
   template <class Visit>
@@ -47,9 +48,11 @@ class TilingSearch {
     for (const int width : TileWidths::kValues) {
       const Index tiles = down * divideUp(problem_.b.width, width) * problem_.batches;
       const auto offer = [&](int sharers, int peers, Index splits) {
-        const Tiling tiling = {width, sharers, peers, splits};
         if (peers * splits < leastSlices || peers * splits > blocks_) return;
-        if (width <= kWidestFloatTile || !stagesFloats(tiling, floatProduct_)) visit(tiling);
+        const Tiling whole = {width, sharers, peers, splits}, parted = {width, sharers, peers, splits, true};
+        if (stagesOf(whole) >= 3) visit(whole);
+        if (width > kPartColumns && peers == 1 && stagesOf(whole) < 4 && stagesOf(parted) > stagesOf(whole))
+          visit(parted);
       };
       for (int sharers = 1; sharers <= (down > 1 && width >= 64 ? 2 : 1); ++sharers) {
         offer(sharers, 1, leastSlices);
@@ -87,7 +90,8 @@ class TilingSearch {
     // A block of depth takes as long as the slowest of the tensor cores, shared memory and the L2 cache.
     const double bytes = (rows + columns / tiling.sharers) * kLineBytes;
     const double block = greater(greater(4.0 * width, 160.0 + 2 * width), bytes / lesser(56.0, 4600 / busy));
-    const double tile = divideUp(blocks_, tiling.peers * tiling.splits) * block + 300 + 3 * width;
+    const double tile = divideUp(blocks_, tiling.peers * tiling.splits) * block * (stagesOf(tiling) > 3 ? 1 : 1.05) +
+                        300 + 3 * width + (tiling.inTwoParts ? (heavy_ ? 8000 : 2000) : 0);
     const double epilogue = 1000 + rows * columns / 8 / tiling.peers;
     double total = waves * greater(tile, epilogue) + epilogue + (cluster > 1 ? 500 : 0) + (tiling.peers > 1 ? 1000 : 0);
     if (tiling.splits > 1) {
@@ -98,8 +102,10 @@ class TilingSearch {
   }
 
  private:
+  int stagesOf(const Tiling& tiling) const { return planShared(problem_, tiling, floatProduct_, capacity_).stages; }
+
   const Problem& problem_;
-  bool floatProduct_;
+  bool floatProduct_, heavy_;
   const Capacity& capacity_;
   Index blocks_;
 };
