@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MPL-2.0
+// The vendor layer that runs Half's kernels on the CPU. Half/src/Gpu/Cuda/Device.h documents the names.
+
+#ifndef HALF_TEST_EXECUTOR_DEVICE_H
+#define HALF_TEST_EXECUTOR_DEVICE_H
+
+#include <Half/src/Gpu/Runtime.h>
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+
+#define HALF_SHARED static
+#define HALF_UNROLL
+#define HALF_NO_UNROLL
+
+namespace Half::internal::gpu {
+
+int warpWidth();
+int threadIndex();
+int blockThreads();
+std::int64_t blockIndex();
+void syncBlock();
+char* launchSharedMemory();
+std::uint32_t wordOfLane(std::uint32_t word, int lane);
+
+inline std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) {
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<std::uint64_t>(Wide{a} * b >> 64);
+}
+
+inline std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shift) {
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift);
+}
+
+inline float quickExp2(float x) { return std::exp2(x); }
+
+/// Runs the blocks one after another, each thread as a fiber. Launches from several host threads take turns.
+void runGrid(const Grid& grid, int maxThreads, const std::function<void()>& thread);
+
+template <class Kernel>
+void launch(const Kernel& kernel, const Grid& grid, Stream) {
+  runGrid(grid, Kernel::kMaxThreads, [&] { kernel(); });
+}
+
+template <class Kernel>
+void launchWithCopy(const Kernel& kernel, const Grid& grid, Stream) {
+  runGrid(grid, Kernel::kMaxThreads, [&] { Kernel{kernel}(); });
+}
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_TEST_EXECUTOR_DEVICE_H

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MPL-2.0
+// Work on a contraction's result runs in its epilogue, with the bits that it would have on its own.
+
+#include "Products.h"
+
+namespace gputest {
+namespace {
+
+const std::vector<MatrixProduct>& products() {
+  static const std::vector<MatrixProduct> list = {{136, 72, 40, 0},
+                                                  {61, 259, 33, 1},
+                                                  {24, 16, 2100, 2},
+                                                  {9, 5, 0, 0},
+                                                  {kOnHardware ? 2056 : 8, kOnHardware ? 2600 : 8, 72, 3}};
+  return list;
+}
+
+TEST_BOTH_ORDERS("a fused layer has the bits of the unfused one, also in place") {
+  Seeded random(50);
+  for (const MatrixProduct& product : products()) {
+    INFO(product.name());
+    const auto gate = random.uniform<2, Layout::value>({product.m, product.n});
+    const auto bias = random.uniform<2, Layout::value>({1, product.n});
+    const Shape<2> rows = {product.m, 1};
+    Placed a(random.uniform<2, Layout::value>(product.a())), b(random.uniform<2, Layout::value>(product.b()));
+    Placed deviceGate(gate), deviceBias(bias);
+
+    auto expected = onGpu(a->contract(*b, product.pairs()), gate);
+    for (Index i = 0; i < product.m; ++i) {
+      for (Index j = 0; j < product.n; ++j) expected(i, j) = tanh(expected(i, j) + bias(0, j)) * gate(i, j);
+    }
+    const auto layer = (a->contract(*b, product.pairs()) + deviceBias->broadcast(rows)).tanh() * *deviceGate;
+    CHECK_SAME(onGpu(layer, gate, 1), expected);
+    deviceGate->device(gpu()) = layer;
+    CHECK_SAME(deviceGate.download(), expected);
+  }
+}
+
+TEST_CASE("a widened product is scaled before it is rounded, through shuffles and reshapes") {
+  Seeded random(51);
+  const MatrixProduct product = {48, 1400, 24, 0};
+  const Tensor<half, 2> a = smallIntegers<2>(random, product.a()) * half(1000),
+                        b = smallIntegers<2>(random, product.b()) * half(50);
+  const auto scale = random.uniform<3>({1400, 6, 8}, 1e-4F, 1e-3F);
+  const Shape<3> split = {8, 6, 1400}, order = {2, 1, 0};
+  const Tensor<float, 3> expected =
+      converted<float>(einsumByLoops<2>(product.text(), a, b)).reshape(split).shuffle(order) * converted<float>(scale);
+  Placed x(a), y(b);
+  Placed factor(converted<float>(scale));
+  const auto scaled =
+      x->cast<float>().contract(y->cast<float>(), product.pairs()).reshape(split).shuffle(order) * *factor;
+  CHECK_SAME(onGpu(scaled.cast<half>(), expected), expected);
+}
+
+/// Adds a number that tells where it was applied, and how Eigen said that it should be read.
+struct Stamp {
+  template <class I, class T>
+  HALF_FUNC void operator()(const Eigen::internal::blas_data_mapper<T, I, ColMajor>& block,
+                            const Eigen::TensorContractionParams& parameters, I row, I column, I rows,
+                            I columns) const {
+    for (I j = 0; j < columns; ++j) {
+      for (I i = 0; i < rows; ++i) {
+        const I first = parameters.swapped_arguments ? column + j : row + i;
+        const I second = parameters.swapped_arguments ? row + i : column + j;
+        block(i, j) += static_cast<T>(first % 7 + 8 * (second % 5));
+      }
+    }
+  }
+};
+
+TEST_BOTH_ORDERS("an output kernel is applied to every element, once") {
+  Seeded random(52);
+  for (const MatrixProduct& product : products()) {
+    INFO(product.name());
+    const auto a = smallIntegers<2, Layout::value>(random, product.a()),
+               b = smallIntegers<2, Layout::value>(random, product.b());
+    auto expected = einsumByLoops<2>(product.text(), a, b);
+    for (Index i = 0; i < product.m; ++i) {
+      for (Index j = 0; j < product.n; ++j) expected(i, j) += static_cast<double>(i % 7 + 8 * (j % 5));
+    }
+    Placed x(a), y(b);
+    CHECK_SAME(onGpu(x->contract(*y, product.pairs(), Stamp()), expected), expected);
+    const Tensor<double, 2, Layout::value> transposed = expected.shuffle(Shape<2>{1, 0});
+    CHECK_SAME(onGpu(x->contract(*y, product.pairs(), Stamp()).shuffle(Shape<2>{1, 0}), transposed), transposed);
+  }
+}
+
+}  // namespace
+}  // namespace gputest
