@@ -23,6 +23,7 @@ using Json = nlohmann::ordered_json;
 struct Run {
   std::vector<void (*)()> suites;
   std::regex filter;
+  std::vector<std::string> shapeFiles;
   int rounds = 0;
   double secondsPerRound = 0;
   Json report = {{"about", Json::object()}, {"cases", Json::array()}, {"means", Json::object()}};
@@ -79,6 +80,7 @@ int runAll(int argc, char** argv) {
   auto add = options.add_options();
   add("filter", "run the cases whose 'group/name' matches", cxxopts::value<std::string>()->default_value(""), "REGEX");
   add("json", "also write the results here", cxxopts::value<std::string>(), "FILE");
+  add("shapes", "also run the contractions listed here (GPU)", cxxopts::value(current().shapeFiles), "FILE");
   add("rounds", "timings of each contender; the median counts", cxxopts::value<int>()->default_value("7"), "N");
   add("seconds", "least duration of one timing", cxxopts::value<double>()->default_value("0.01"), "S");
   add("h,help", "show this text");
@@ -116,6 +118,8 @@ double wallClock(const std::function<void()>& run, int repeats) {
 bool wanted(const std::string& group, const std::string& name) {
   return std::regex_search(group + "/" + name, current().filter);
 }
+
+const std::vector<std::string>& shapeFiles() { return current().shapeFiles; }
 
 void describe(const std::string& key, const std::string& value) {
   if (current().report["about"].contains(key)) return;

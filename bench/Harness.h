@@ -40,6 +40,9 @@ double wallClock(const std::function<void()>& run, int repeats);
 /// Whether --filter selects the case. Ask before building large inputs.
 bool wanted(const std::string& group, const std::string& name);
 
+/// The files given with --shapes, each a list of further contractions.
+const std::vector<std::string>& shapeFiles();
+
 void measure(const Case& benchmark, const Timer& timer = wallClock);
 
 /// Records a fact about the run, such as the device, in the heading and the JSON.

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MPL-2.0
+// Times every tiling that the Hopper engine considers for a product, to check and calibrate its cost model. The peers
+// are the tilings, named width/sharers/peers/splits/parts, and "Half" is the model's choice among them.
+
+#include "Shapes.h"
+
+namespace bench {
+namespace {
+
+namespace engine = Half::internal::gpu;
+
+void measureTilings(const MatrixProduct& p) {
+  if (p.m % 8 != 0 || p.k % 8 != 0 || (p.transposeB && p.n % 8 != 0) || !wanted("tilings", p.name())) return;
+  auto a = randomHalves(p.m * p.k), b = randomHalves(p.k * p.n);
+  Half::DeviceTensor<half, 1> c(gpu(), p.m * p.n);
+  const auto operand = [&](const Half::DeviceTensor<half, 1>& x, Index width, bool depthMajor) {
+    return engine::Operand{x.data(), x.data(), x.data() + x.size(), width, depthMajor, depthMajor ? p.k : width, 0,
+                           {},       true};
+  };
+  const engine::Problem problem = {operand(a, p.m, p.transposeA), operand(b, p.n, !p.transposeB), p.k, 1, 1};
+  using Epilogue = engine::Epilogue<half, engine::Supplied<half>, engine::NoHook>;
+  const Epilogue epilogue = {{}, engine::denseView(c.data(), c.size()).access(), {}, p.m, p.n, nullptr, 0};
+  const engine::Context planning(gpu().stream());
+  if (!engine::hopper::available<Epilogue>(planning.device()))
+    throw std::runtime_error("this needs a Hopper GPU and sm_90a");
+
+  const auto search = engine::hopper::searchFor<Epilogue>(planning, problem);
+  const auto error = productError(p, a.data(), b.data(), c.data());
+  const auto contender = [&](const std::string& name, const engine::Tiling& tiling) {
+    const auto run = [&, tiling] {
+      engine::Context context(gpu().stream());
+      engine::hopper::multiply(context, problem, epilogue, tiling);
+    };
+    return Contender{name, run, error};
+  };
+  std::vector<Contender> contenders = {contender("Half", search.best()),
+                                       {"cuBLAS", [&] { p.runCublas(a.data(), b.data(), c.data()); }, error}};
+  search.forEachCandidate([&](const engine::Tiling& t) {
+    if (search.clocks(t) > (p.teraflops() > 0.03 ? 1.25 : 2) * search.clocks(search.best())) return;
+    std::string name = spell(Shape<5>{t.tileColumns, t.sharers, t.peers, t.splits, t.inTwoParts ? 2 : 1});
+    std::replace(name.begin(), name.end(), 'x', '/');
+    contenders.push_back(contender(name, t));
+  });
+  measure({"tilings", p.name(), p.teraflops(), "TFLOP/s", kProductBound, contenders}, deviceClock);
+}
+
+const Suite tilings([] {
+  for (const MatrixProduct& p : largeProducts()) measureTilings(p);
+  for (const std::string& path : shapeFiles()) {
+    for (const MatrixProduct& p : readShapes(path).matrices) measureTilings(p);
+  }
+});
+
+}  // namespace
+}  // namespace bench
