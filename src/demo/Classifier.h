@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MPL-2.0
+// A nearest-neighbour classifier in plain Eigen tensor expressions, for any scalar on any device.
+
+#ifndef HALF_DEMO_CLASSIFIER_H
+#define HALF_DEMO_CLASSIFIER_H
+
+#include <Half/Tensor>
+
+#include "Search.h"
+
+#include <memory>
+
+namespace demo {
+
+/// A tensor in the device's own memory.
+template <class T, int Rank>
+class Owned {
+ public:
+  template <class Device, class... Extents>
+  explicit Owned(const Device& device, Extents... extents)
+      : memory_(device.allocate((extents * ... * sizeof(T))), [&device](void* memory) { device.deallocate(memory); }),
+        map_(static_cast<T*>(memory_.get()), extents...) {}
+
+  Eigen::TensorMap<Eigen::Tensor<T, Rank>>& operator*() { return map_; }
+  Eigen::TensorMap<Eigen::Tensor<T, Rank>>* operator->() { return &map_; }
+
+ private:
+  std::shared_ptr<void> memory_;
+  Eigen::TensorMap<Eigen::Tensor<T, Rank>> map_;
+};
+
+template <class T, class Device>
+class Classifier final : public Search {
+ public:
+  /// Searches the first `count` of the images. Each is a column.
+  Classifier(const Device& device, const Images& train, Index count)
+      : device_(device),
+        pixels_(train.pixelsEach),
+        count_(count),
+        train_(scaled(train.pixels.data(), count)),
+        offsets_(device, count) {
+    offsets_->device(device_) = train_->square().sum(Eigen::array<Index, 1>{0}) * T(0.5F);
+  }
+
+  /// The nearest image t to a query q has the highest score q.t - |t|^2 / 2.
+  std::vector<Index> nearest(const std::uint8_t* queries, Index count) override {
+    const Eigen::array<Eigen::IndexPair<Index>, 1> overPixels = {Eigen::IndexPair<Index>(0, 0)};
+    const Eigen::array<Index, 2> column = {count_, 1}, perQuery = {1, count};
+    Owned<T, 2> batch = scaled(queries, count);
+    Owned<Index, 1> best(device_, count);
+    const auto scores = train_->contract(*batch, overPixels) - offsets_->reshape(column).broadcast(perQuery);
+    best->device(device_) = scores.argmax(0);
+
+    // A copy to ordinary host memory returns only when it is done.
+    std::vector<Index> found(count);
+    device_.memcpyDeviceToHost(found.data(), best->data(), count * sizeof(Index));
+    return found;
+  }
+
+ private:
+  Owned<T, 2> scaled(const std::uint8_t* images, Index count) const {
+    Owned<std::uint8_t, 2> bytes(device_, pixels_, count);
+    device_.memcpyHostToDevice(bytes->data(), images, bytes->size());
+    Owned<T, 2> values(device_, pixels_, count);
+    values->device(device_) = bytes->template cast<T>() / T(255);
+    return values;
+  }
+
+  const Device& device_;
+  Index pixels_, count_;
+  Owned<T, 2> train_;
+  Owned<T, 1> offsets_;
+};
+
+template <class Device>
+std::unique_ptr<Search> makeSearch(const Device& device, Scalar scalar, const Images& train, Index count) {
+  if (scalar == Scalar::Half) return std::make_unique<Classifier<Half::half, Device>>(device, train, count);
+  if (scalar == Scalar::Float) return std::make_unique<Classifier<float, Device>>(device, train, count);
+  return std::make_unique<Classifier<Eigen::half, Device>>(device, train, count);
+}
+
+}  // namespace demo
+
+#endif  // HALF_DEMO_CLASSIFIER_H
