@@ -16,8 +16,16 @@ target_include_directories(Half INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/half>)
 target_compile_features(Half INTERFACE cxx_std_17)
-target_compile_options(Half INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
+# nvcc's warning 20012 is about Eigen's own defaulted constructors, dozens of times in each file.
+target_compile_options(Half INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;-diag-suppress=20012>")
 target_link_libraries(Half INTERFACE Eigen3::Eigen)
+
+# This repository's own programs name their architectures themselves.
+include(HalfCudaArchitectures)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  half_offer_hopper(Half)
+endif()
 
 option(HALF_INSTALL "Generate Half's install rules" ${PROJECT_IS_TOP_LEVEL})
 if(HALF_INSTALL)
@@ -32,7 +40,7 @@ if(PROJECT_IS_TOP_LEVEL)
   if(BUILD_TESTING OR HALF_BUILD_PROGRAMS OR HALF_BUILD_BENCHMARKS)
     include(HalfDevelopment)
   endif()
-  if(HALF_BUILD_PROGRAMS AND EXISTS ${PROJECT_SOURCE_DIR}/src)
+  if(HALF_BUILD_PROGRAMS)
     add_subdirectory(src)
   endif()
   if(HALF_BUILD_BENCHMARKS)

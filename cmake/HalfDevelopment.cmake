@@ -27,8 +27,11 @@ endif()
 
 if(HALF_GPU STREQUAL "CUDA")
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    include(HalfCudaArchitectures)
-    half_cuda_architectures(architectures)
+    half_local_cuda_architectures(architectures)
+    if(NOT architectures)
+      set(architectures 90a)
+    endif()
+    list(TRANSFORM architectures APPEND -real)
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "NVIDIA architectures to build for")
   endif()
   set(CMAKE_CUDA_STANDARD 17)
@@ -39,7 +42,9 @@ add_library(half_development INTERFACE)
 target_link_libraries(half_development INTERFACE Half::Half Threads::Threads)
 target_compile_options(half_development INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
+  # Eigen marks its host-only tensor code as device code too, which draws these for any scalar.
+  "$<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=20014,20208>")
 if(HALF_WERROR)
   target_compile_options(half_development INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)

@@ -9,5 +9,6 @@ install(TARGETS Half EXPORT HalfTargets)
 install(EXPORT HalfTargets NAMESPACE Half:: DESTINATION ${half_package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/HalfConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/HalfConfig.cmake ${PROJECT_BINARY_DIR}/HalfConfigVersion.cmake
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/HalfConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/HalfCudaArchitectures.cmake
+  ${PROJECT_BINARY_DIR}/HalfConfigVersion.cmake
   DESTINATION ${half_package_dir})
