@@ -45,7 +45,9 @@ struct MapWork {
 
 void maps() {
   constexpr Index kSize = Index{1} << 26;
-  const auto row = [](const char* name, Map map) { compare<MapWork>("maps", name, "Gelement/s", 5e-4, kSize, kSize, map); };
+  const auto row = [](const char* name, Map map) {
+    compare<MapWork>("maps", name, "Gelement/s", 5e-4, kSize, kSize, map);
+  };
   row("a * x + y", Map::Axpy);
   row("exp", Map::Exp);
   row("tanh", Map::Tanh);

@@ -9,6 +9,7 @@
 #include "../Traits.h"
 #include "PacketMath.h"
 #include "Packets.h"
+#include "Table.h"
 
 namespace Half::internal {
 
@@ -57,6 +58,8 @@ template <class Scalar>
 struct scalar_erf_op;
 template <class Scalar>
 struct scalar_erfc_op;
+template <class Scalar>
+struct scalar_lgamma_op;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define HALF_FUNCTOR(name, function, Function, cost)                                               \
@@ -67,7 +70,8 @@ struct scalar_erfc_op;
   template <>                                                                                      \
   struct functor_traits<scalar_##name##_op<Half::half>> : Half::internal::VectorisedFunctorTraits<cost> {};
 // NOLINTEND(bugprone-macro-parentheses)
-#define HALF_MATH_FUNCTOR(name, Function) HALF_FUNCTOR(name, name, math::Function, 30)
+#define HALF_MATH_FUNCTOR(name, Function) \
+  HALF_FUNCTOR(name, name, packet::Tabulated<Half::internal::math::Function>, 12)
 #define HALF_INTEGRAL_FUNCTOR(name, direction) \
   HALF_FUNCTOR(name, name, packet::ToIntegral<Half::Rounding::direction>, 6)
 
@@ -77,7 +81,6 @@ HALF_MATH_FUNCTOR(log, Log)
 HALF_MATH_FUNCTOR(log2, Log2)
 HALF_MATH_FUNCTOR(log10, Log10)
 HALF_MATH_FUNCTOR(log1p, Log1p)
-HALF_MATH_FUNCTOR(sqrt, Sqrt)
 HALF_MATH_FUNCTOR(rsqrt, Rsqrt)
 HALF_MATH_FUNCTOR(sin, Sin)
 HALF_MATH_FUNCTOR(cos, Cos)
@@ -93,7 +96,9 @@ HALF_MATH_FUNCTOR(acosh, Acosh)
 HALF_MATH_FUNCTOR(atanh, Atanh)
 HALF_MATH_FUNCTOR(erf, Erf)
 HALF_MATH_FUNCTOR(erfc, Erfc)
-HALF_FUNCTOR(logistic, sigmoid, math::Sigmoid, 30)
+HALF_MATH_FUNCTOR(lgamma, Lgamma)
+HALF_FUNCTOR(logistic, sigmoid, packet::Tabulated<Half::internal::math::Sigmoid>, 12)
+HALF_FUNCTOR(sqrt, sqrt, math::Sqrt, 10)
 HALF_FUNCTOR(cube, internal::cube, math::Cube, 10)
 HALF_FUNCTOR(round, round, packet::ToIntegralAway, 10)
 HALF_INTEGRAL_FUNCTOR(rint, Nearest)
