@@ -2,7 +2,13 @@
 # Tests of <Half/Core>.
 
 set(sources Accumulators.cpp Products.cpp Reductions.cpp Solvers.cpp)
-half_add_test(core ${sources})
+half_add_test(core ${sources} Modules.cpp)
+# It instantiates much of Eigen and computes little.
+set_source_files_properties(Modules.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(NOT HALF_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  target_compile_definitions(core PRIVATE TEST_FULL_SIZE)
+endif()
+
 half_add_gpu_test(core_gpu Device.cu)
 if(HALF_GPU STREQUAL "CUDA")
   # Eigen draws this warning for any tensor that is assigned on the host.
@@ -11,7 +17,6 @@ endif()
 
 if(HALF_LONG_TESTS)
   include(Variants.cmake)
-  target_compile_definitions(core PRIVATE HALF_LONG_TESTS)
   half_add_eigen_variants(core ${sources})
 endif()
 

@@ -124,6 +124,8 @@ TEST_CASE_TEMPLATE("scalar factors and noalias() updates are applied in float", 
   CHECK(countWrong(-(a * b * factor), -exact) == 0);
   CHECK(countWrong(half(2) * (a * b) * half(0x1p-9), exact) == 0);
   CHECK(countWrong((half(256) * a) * (-b * half(0x1p-16)), -exact) == 0);
+  CHECK(countWrong((256 * a) * b * 2 * half(0x1p-17), exact) == 0);
+  CHECK(countWrong(-3 * (factor * a * b), -3 * exact) == 0);
   CHECK(countWrong(b.transpose() * (factor * a).transpose(), exact.transpose()) == 0);
 
   Plain c = start;

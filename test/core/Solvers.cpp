@@ -117,8 +117,8 @@ TEST_CASE("LLT reports a matrix that is not definite, and takes updates") {
 TEST_CASE_TEMPLATE("the default threshold finds the rank", Decomposition, Eigen::FullPivLU<Matrix>,
                    Eigen::ColPivHouseholderQR<Matrix>, Eigen::FullPivHouseholderQR<Matrix>,
                    Eigen::CompleteOrthogonalDecomposition<Matrix>) {
-  // Without optimisation the full size takes minutes; a small pivot makes 128 fail Eigen's threshold just the same.
-#if defined(HALF_LONG_TESTS)
+  // A slow build leaves out the full size. With a small pivot, 128 fails Eigen's threshold just the same.
+#if defined(TEST_FULL_SIZE)
   CHECK(Decomposition(Matrix::Identity(1024, 1024)).rank() == 1024);
 #endif
   Matrix graded = Matrix::Identity(128, 128);

@@ -31,6 +31,14 @@ class Wrapped;
   ~Layer() = default;                                   \
   HALF_FUNC explicit Layer(const Root& root) : Below(root) {}
 
+// Rounding an integer bound first gives the same result as rounding afterwards, because rounding keeps order.
+#define HALF_INTEGER_BOUND(name)                                                   \
+  using Root::name;                                                                \
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0> \
+  HALF_FUNC auto(name)(Integer bound) const {                                      \
+    return (Root::name)(half(bound));                                              \
+  }
+
 /// For half expressions, and for those cast to float. `Root` is Eigen's class.
 template <class Derived, class Root>
 class SummingMembers : public Root {
@@ -62,6 +70,11 @@ class ArrayMembers : public SummingMembers<Derived, Root> {
   HALF_PASS_THROUGH(ArrayMembers, Summing)
 
  public:
+  HALF_INTEGER_BOUND(min)
+  HALF_INTEGER_BOUND(max)
+  HALF_INTEGER_BOUND(cwiseMin)
+  HALF_INTEGER_BOUND(cwiseMax)
+
   HALF_FUNC ArrayMembers& array() { return *this; }
   HALF_FUNC const ArrayMembers& array() const { return *this; }
   HALF_FUNC auto matrix() { return Wrapped<Eigen::MatrixWrapper<Derived>>(Root::matrix()); }
@@ -77,6 +90,9 @@ class MatrixMembers : public SummingMembers<Derived, Root> {
   HALF_PASS_THROUGH(MatrixMembers, Summing)
 
  public:
+  HALF_INTEGER_BOUND(cwiseMin)
+  HALF_INTEGER_BOUND(cwiseMax)
+
   HALF_FUNC Derived& matrix() { return this->derived(); }
   HALF_FUNC const Derived& matrix() const { return this->derived(); }
   HALF_FUNC auto array() { return Wrapped<Eigen::ArrayWrapper<Derived>>(Root::array()); }
@@ -174,6 +190,7 @@ class MatrixMembers : public SummingMembers<Derived, Root> {
   }
 };
 
+#undef HALF_INTEGER_BOUND
 #undef HALF_PASS_THROUGH
 
 template <class Derived, class Root, class Kind = typename Eigen::internal::traits<Derived>::XprKind>

@@ -56,6 +56,9 @@ class RankRevealing : public Original {
     return static_cast<Derived&>(*this);
   }
 
+  /// FullPivLU's, evaluated at once: Eigen's would keep a reference to a converted copy of the matrix.
+  auto image(const Matrix& matrix) const { return Original::image(matrix).eval(); }
+
  private:
   friend Algorithm;
 
