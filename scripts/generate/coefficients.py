@@ -76,7 +76,7 @@ def solve(fit: Fit) -> tuple[Array, Array, float]:
         q = 1 + below @ bottom
         error = np.abs((1 + above @ top) / (q * f) - 1)
         weights = weights * error / (weights * error).sum()
-    return top, bottom, float(error.max())
+    return top.astype(np.float64), bottom.astype(np.float64), float(error.max())
 
 
 def function_text(name: str, coefficients: Array) -> str:

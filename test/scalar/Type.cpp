@@ -110,6 +110,15 @@ TEST_CASE("compound assignment takes halves, integers and wider types on either 
   CHECK(pow(h, 2.0) == 6.25);
 }
 
+TEST_CASE("volatile halves can be read and written") {
+  volatile half h = 1_h;
+  volatile half2 pair = half2(1, 2);
+  h = h + h;
+  pair = pair * h;
+  CHECK(half(h) == 2);
+  CHECK(half2(pair) == half2(2, 4));
+}
+
 TEST_CASE("sign operations keep the payload of a NaN") {
   const half nan = unknown(0x7C15);
   CHECK((-nan).bits() == 0xFC15);

@@ -7,6 +7,7 @@ find_program(HALF_GXX g++)
 find_program(HALF_CLANG NAMES clang++-19 clang++)
 find_program(HALF_AARCH64_GXX aarch64-linux-gnu-g++)
 find_program(HALF_QEMU_AARCH64 qemu-aarch64)
+find_program(HALF_QEMU_X86 qemu-x86_64)
 
 # Compiles `source` to the object `output` in the current build folder. The other arguments are the compiler and flags.
 function(half_foreign_object output source)
@@ -68,6 +69,11 @@ function(half_add_variants prefix)
   half_add_variant(${prefix}_clang_fast_math COMPILER HALF_CLANG FLAGS -O2 -ffast-math -Wno-nan-infinity-disabled ${ARGN})
   half_add_variant(${prefix}_clang_native_fast_math COMPILER HALF_CLANG
     FLAGS -O3 -march=native -ffast-math -Wno-nan-infinity-disabled ${ARGN})
+  set(x86_without_f16c ${HALF_QEMU_X86})
+  if(HALF_QEMU_X86)
+    list(APPEND x86_without_f16c -cpu Nehalem)
+  endif()
+  half_add_variant(${prefix}_without_f16c COMPILER HALF_GXX RUNNER x86_without_f16c FLAGS -O2 ${ARGN})
   # GCC 12 takes the undefined vectors in its own AVX-512 intrinsics for uninitialised ones.
   set(quiet -Wno-maybe-uninitialized -Wno-uninitialized)
   half_add_variant(${prefix}_avx512 COMPILER HALF_GXX NEEDS avx512bw FLAGS -O2 -march=x86-64-v4 ${quiet} ${ARGN})

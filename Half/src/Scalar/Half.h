@@ -66,6 +66,14 @@ class __attribute__((may_alias)) half {
     __builtin_memcpy(&bits_, &x, sizeof bits_);
   }
 
+  /// Reads and writes of a volatile object. As templates they leave the type trivial.
+  template <class T, internal::Require<std::is_same_v<T, half>> = 0>
+  HALF_FUNC half(const volatile T& other) : bits_(other.bits_) {}
+  template <class = void>
+  HALF_FUNC void operator=(half other) volatile {
+    bits_ = other.bits_;
+  }
+
   HALF_FUNC static constexpr half fromBits(std::uint16_t bits) { return half(bits, Raw{}); }
   HALF_FUNC constexpr std::uint16_t bits() const { return bits_; }
 

@@ -32,6 +32,14 @@ class __attribute__((may_alias)) half2 {
     __builtin_memcpy(&bits_, &x, sizeof bits_);
   }
 
+  /// Reads and writes of a volatile object. As templates they leave the type trivial.
+  template <class T, internal::Require<std::is_same_v<T, half2>> = 0>
+  HALF_FUNC half2(const volatile T& other) : bits_(other.bits_) {}
+  template <class = void>
+  HALF_FUNC void operator=(half2 other) volatile {
+    bits_ = other.bits_;
+  }
+
   HALF_FUNC static constexpr half2 fromBits(std::uint32_t bits) { return half2(bits, Raw{}); }
   HALF_FUNC constexpr std::uint32_t bits() const { return bits_; }
 
