@@ -170,7 +170,7 @@ TEST_CASE("half2 compares by lane, as a mask and as a whole") {
   CHECK(half2(2, 4) > pair);
 }
 
-#if defined(__FLT16_MANT_DIG__)
+#if defined(HALF_HAS_FLOAT16)
 TEST_CASE("_Float16 is exchanged bit for bit, and viewed in place") {
   __extension__ using Native = _Float16;
   Native natives[] = {Half::convert<Native>(unknown(0x7C15)), Half::convert<Native>(1.5_h)};

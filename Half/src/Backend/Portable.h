@@ -15,7 +15,7 @@ namespace Half::internal {
 /// A back end `B` derives from this and hides what its hardware does better. The rest is then built from B's own
 /// primitives, so a back end with nothing but conversions already gains in arithmetic.
 template <class B>
-struct Portable {
+struct Portable {  // NOLINT(bugprone-crtp-constructor-accessibility): every member is static
   HALF_FUNC static constexpr float toFloat(Bits a) { return soft::widen<float>(a); }
   HALF_FUNC static constexpr double toDouble(Bits a) { return B::toFloat(a); }
   HALF_FUNC static constexpr Bits fromFloat(float x) { return soft::narrow<Rounding::Nearest>(x); }
