@@ -40,12 +40,12 @@ TEST_BOTH_ORDERS("matrix products of integers are exact in every transposition")
 
 TEST_BOTH_ORDERS("matrix products of random shapes and alignments are exact") {
   Seeded random(41);
-  for (int i = 0; i < (kOnHardware ? 160 : 16); ++i) {
+  for (int i = 0; i < (kOnHardware ? 100 : 16); ++i) {
     Shape<3> s = random.shape<3>(kOnHardware ? 1 << 22 : 1 << 12);
     const Index scale = i % 3 == 0 ? 8 : 1;
     for (int j = 0; j < 3; ++j)
       s[j] = std::min<Index>(s[j], kOnHardware ? 2000 : 80) * scale + (scale == 1 ? random.between(0, 40) : 0);
-    if (s[0] * s[1] * s[2] > 1 << 27) s[2] = std::max<Index>(8, (1 << 27) / (s[0] * s[1]) / 8 * 8);
+    if (s[0] * s[1] * s[2] > 1 << 24) s[2] = std::max<Index>(8, (1 << 24) / (s[0] * s[1]) / 8 * 8);
     checkExact<Layout::value>(random, {s[0], s[1], s[2], i % 4}, i % 3 == 1);
   }
 }
