@@ -94,8 +94,9 @@ std::function<double()> sampledError(T* result, Index size, Index terms, Term te
     Half::DeviceTensor<double, 1> squares(gpu(), 2);
     gpu().memset(squares.data(), 0, 2 * sizeof(double));
     const auto samples = static_cast<unsigned>(std::min<Index>(size, terms > 1000000 ? 64 : 16384));
-    compareSamples < < < samples, terms > 100000 ? 1024 : 64, 0,
-        gpu().stream() >>> (result, size, terms, term, finish, squares.data());
+    const unsigned threads = terms > 100000 ? 1024 : 64;
+    const cudaStream_t stream = gpu().stream();
+    compareSamples<<<samples, threads, 0, stream>>>(result, size, terms, term, finish, squares.data());
     gpu().memset(result, 0xFF, size * sizeof(T));
     const auto host = squares.download();
     return std::sqrt(host(0) / host(1));
