@@ -105,6 +105,7 @@ TEST_CASE("casts round once") {
   CHECK_MAP((x.cast<float>() * y.cast<float>()).cast<half>(), a * b);
   CHECK_MAP((x.cast<double>() * 1.0009765625001).cast<half>(), half(a * 1.0009765625001));
   CHECK_MAP(x.cast<int>().cast<half>(), half(static_cast<int>(a)));
+  CHECK_MAP((x.cast<int>() / 2 + 2049).cast<half>(), half(static_cast<int>(a) / 2 + 2049));
   CHECK_MAP(x.cast<Eigen::half>().cast<half>(), a);
 }
 

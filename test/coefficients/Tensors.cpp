@@ -62,6 +62,7 @@ TEST_CASE("tensor comparisons, select and casts") {
   CHECK_MAP(x.clip(half(-1), half(6)), std::min(std::max(a, half(-1)), half(6)));
   CHECK_MAP(x.cast<float>(), static_cast<float>(a));
   CHECK_MAP(x.cast<int>(), static_cast<int>(a));
+  CHECK_MAP(x.cast<int>().cast<half>(), half(static_cast<int>(a)));
   CHECK_MAP((x.cast<float>() * y.cast<float>()).cast<half>(), a * b);
 }
 

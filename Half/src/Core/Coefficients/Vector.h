@@ -18,6 +18,7 @@
 namespace Half::internal::packet {
 
 using FloatPacket = Eigen::internal::packet_traits<float>::type;
+using IntPacket = Eigen::internal::packet_traits<int>::type;
 inline constexpr int kWidth = sizeof(FloatPacket) / sizeof(float);
 
 using Floats = float __attribute__((vector_size(4 * kWidth)));
