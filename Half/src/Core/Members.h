@@ -39,6 +39,8 @@ class Wrapped;
     return (Root::name)(half(bound));                                              \
   }
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Eigen's classes stand between these and Derived.
+
 /// For half expressions, and for those cast to float. `Root` is Eigen's class.
 template <class Derived, class Root>
 class SummingMembers : public Root {
@@ -190,6 +192,7 @@ class MatrixMembers : public SummingMembers<Derived, Root> {
   }
 };
 
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 #undef HALF_INTEGER_BOUND
 #undef HALF_PASS_THROUGH
 

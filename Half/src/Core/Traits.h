@@ -51,6 +51,7 @@ using WidenOp = Eigen::internal::scalar_cast_op<half, float>;
 template <class Xpr>
 struct Widening : std::false_type {
   using Source = Xpr;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as any accessor of an expression.
   HALF_FUNC static const Xpr& source(const Xpr& xpr) { return xpr; }
 };
 

@@ -18,9 +18,6 @@ class CountingGenerator {
  public:
   static constexpr bool PacketAccess = true;
 
-  /// As in Eigen, the seed 0 asks for a fresh one.
-  HALF_FUNC explicit CountingGenerator(std::uint64_t seed) : key_(mix(Eigen::internal::PCG_XSH_RS_state(seed))) {}
-
   template <class Index>
   HALF_FUNC half operator()(Index index) const {
     return Derived::fromWord(mix(key_ + static_cast<std::uint64_t>(index) * 0x9E3779B97F4A7C15));
@@ -35,6 +32,11 @@ class CountingGenerator {
   }
 
  private:
+  friend Derived;
+
+  /// As in Eigen, the seed 0 asks for a fresh one.
+  HALF_FUNC explicit CountingGenerator(std::uint64_t seed) : key_(mix(Eigen::internal::PCG_XSH_RS_state(seed))) {}
+
   /// The output function of SplitMix64.
   HALF_FUNC static std::uint64_t mix(std::uint64_t word) {
     word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;

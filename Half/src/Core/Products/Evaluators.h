@@ -164,6 +164,7 @@ struct evaluator_assume_aliasing<
     Half::internal::dense::Scaled<S, T, Left, Right>,
     Half::internal::First<DenseShape, Half::internal::dense::IfScaledProduct<S, T, Left, Right>>> : std::true_type {};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 #define HALF_ASSIGN_PRODUCT(Functor, Option)                                                                 \
   template <class Destination, class Lhs, class Rhs, class T>                                                \
   struct Assignment<Destination, Product<Lhs, Rhs, Option>, Functor<T, T>,                                   \
@@ -176,6 +177,7 @@ struct evaluator_assume_aliasing<
   struct Assignment<Destination, Half::internal::dense::Scaled<S, T, Left, Right>, Functor<U, U>,                  \
                     Half::internal::First<Dense2Dense, Half::internal::dense::IfScaledProduct<S, T, Left, Right>>, \
                     void> : Half::internal::dense::ProductAssignment {};
+// NOLINTEND(bugprone-macro-parentheses)
 HALF_ASSIGN_PRODUCTS(assign_op)
 HALF_ASSIGN_PRODUCTS(add_assign_op)
 HALF_ASSIGN_PRODUCTS(sub_assign_op)

@@ -139,6 +139,7 @@ struct InHalf {
 
 namespace Eigen {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
 #define HALF_MATRIX(Scalar, Options) Matrix<Scalar, R, C, Options, MaxR, MaxC>
 #define HALF_RANK_REVEALING_IN(Order, Name, Algorithm)                                               \
   template <int R, int C, int MaxR, int MaxC HALF_AND_PIVOT(class)>                                  \
@@ -153,6 +154,8 @@ namespace Eigen {
 #define HALF_RANK_REVEALING(Name, Algorithm)        \
   HALF_RANK_REVEALING_IN(ColMajor, Name, Algorithm) \
   HALF_RANK_REVEALING_IN(RowMajor, Name, Algorithm)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 HALF_RANK_REVEALING(FullPivLU, FullPivLuInFloat)
 HALF_RANK_REVEALING(ColPivHouseholderQR, ColPivQrInFloat)

@@ -22,11 +22,6 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   using typename BufferEvaluator<Op, Device>::Scalar;
   using typename BufferEvaluator<Op, Device>::Dimensions;
 
-  KernelEvaluator(const Op& op, const Device& device, const Operands&... operands)
-      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...), device_(device) {
-    this->dimensions_ = dimensionsOf(op, device);
-  }
-
   bool evalSubExprsIfNeeded(Scalar* destination) {
     std::apply([](auto&... operands) { (operands.evalSubExprsIfNeeded(nullptr), ...); }, operands_);
     return evaluate(destination);
@@ -53,6 +48,13 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   cpu::Workers workers() const { return workersOf(device_); }
 
  private:
+  friend Derived;
+
+  KernelEvaluator(const Op& op, const Device& device, const Operands&... operands)
+      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...), device_(device) {
+    this->dimensions_ = dimensionsOf(op, device);
+  }
+
   static Dimensions dimensionsOf(const Op& op, const Device& device) {
     [[maybe_unused]] const Extents extents = inOtherOrder(extentsOf(op, device), kIsRowMajor<Op>);
     Dimensions dimensions;

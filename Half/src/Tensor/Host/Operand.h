@@ -31,7 +31,7 @@ const ScalarIn<Evaluator>* dataOf(const Evaluator& evaluator) {
 template <class Evaluator>
 void evaluateRange(const Evaluator& shared, Index first, Index count, ScalarIn<Evaluator>* out) {
   // A copy for each call, as in Eigen's executors: users' generators keep their state in the evaluator.
-  const Evaluator evaluator = shared;
+  const Evaluator evaluator = shared;  // NOLINT(performance-unnecessary-copy-initialization)
   Index i = 0;
   if constexpr (Evaluator::PacketAccess) {
     constexpr int kSize = Eigen::PacketType<ScalarIn<Evaluator>, Eigen::DefaultDevice>::size;
