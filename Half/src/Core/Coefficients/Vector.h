@@ -120,17 +120,25 @@ HALF_ALWAYS_INLINE Floats exactRoot(Floats x) {
 }
 #endif
 
+// Converting straight from and to memory saves an instruction. Given that choice, clang would always go through memory.
+#if defined(EIGEN_VECTORIZE_AVX) && !defined(__clang__)
+#define HALF_HALVES_IN "xm"
+#else
+#define HALF_HALVES_IN "x"
+#endif
+
 HALF_ALWAYS_INLINE Floats widenNatively(Halves halves) {
   Floats x;
-  asm HALF_GUARDED("vcvtph2ps %1, %0" : "=x"(x) : "x"(toRegister(halves)));
+  asm HALF_GUARDED("vcvtph2ps %1, %0" : "=x"(x) : HALF_HALVES_IN(toRegister(halves)));
   return x;
 }
 HALF_ALWAYS_INLINE Halves narrowNatively(Floats x) {
   Register halves;
-  asm HALF_GUARDED("vcvtps2ph $0, %1, %0" : "=x"(halves) : "x"(x));
+  asm HALF_GUARDED("vcvtps2ph $0, %1, %0" : "=" HALF_HALVES_IN(halves) : "x"(x));
   return fromRegister(halves);
 }
 #undef HALF_GUARDED
+#undef HALF_HALVES_IN
 
 HALF_ALWAYS_INLINE bool any(Shorts mask) {
 #if defined(EIGEN_VECTORIZE_AVX512)
