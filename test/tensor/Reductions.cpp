@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MPL-2.0
 // Tensor reductions, scans, random generators and printing on the CPU.
 
+#include <algorithm>
 #include <sstream>
 #include <stdexcept>
 
@@ -157,7 +158,7 @@ TEST_CASE_TEMPLATE("scans and positions of extrema along any axis match a plain 
       CHECK(countWrong(sums, running) == 0);
       // Negating turns some zeros into -0.
       const Tensor<Index, 3, Layout::value> minima = x.argmin(axis), maxima = (-x).argmax(axis);
-      CHECK(std::memcmp(minima.data(), lowest.data(), lowest.size() * sizeof(Index)) == 0);
+      CHECK(std::equal(lowest.data(), lowest.data() + lowest.size(), minima.data()));
       CHECK(sameBits(maxima, minima));
     });
   }

@@ -30,6 +30,7 @@ class RankRevealing : public Original {
  public:
   using MatrixType = Matrix;
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Derived inherits these constructors.
   RankRevealing() = default;
   RankRevealing(Index rows, Index columns) : Original(rows, columns) {}
 
@@ -37,6 +38,8 @@ class RankRevealing : public Original {
   explicit RankRevealing(const Eigen::EigenBase<Input>& matrix) {
     factorise(matrix.derived());
   }
+
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
   template <class Input>
   Derived& compute(const Eigen::EigenBase<Input>& matrix) {
