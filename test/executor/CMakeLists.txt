@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MPL-2.0
 # Builds the GPU tests as ordinary C++, on a vendor layer that runs the kernels' own source on the CPU.
-if(HALF_GPU STREQUAL "HIP")
+# It belongs to the sanitized build, where an access outside a tensor is caught.
+if(NOT HALF_SANITIZE)
   return()
 endif()
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

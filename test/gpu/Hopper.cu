@@ -56,15 +56,15 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
   std::vector<engine::Tiling> whole, all;
   for (const int width : engine::hopper::TileWidths::kValues) {
     for (const int sharers : {1, 2}) whole.push_back({width, sharers, 1, 1});
-    const bool wide = width > engine::hopper::kPartColumns;
-    if (wide) whole.push_back({width, 2, 1, 1, true});
-    all.push_back({width, 2, 1, 3, wide});
-    if (width <= 192) all.insert(all.end(), {{width, 1, 2, 1}, {width, 1, 7, 1}, {width, 1, 3, 2}});
+    all.push_back({width, 2, 1, 3});
+    if (width <= engine::hopper::kPartColumns)
+      all.insert(all.end(), {{width, 1, 2, 1}, {width, 1, 7, 1}, {width, 1, 3, 2}});
   }
   all.insert(all.end(), whole.begin(), whole.end());
   for (int transposes = 0; transposes < 4; ++transposes) checkTilings({296, 328, 840, transposes}, all);
   // More tiles than multiprocessors, so that each block takes several.
-  checkTilings({2440, 2056, 200, 1}, whole);
+  checkTilings({2440, 2056, 264, 1}, whole);
+  checkTilings({2440, 2056, 72, 2}, whole);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ struct Access {
     } else if (enough && strides.stride[0] == 0) {
       HALF_UNROLL
       for (int u = 0; u < N; ++u) packs[u] = splat(elements<T>()[offsets[u]]);
-    } else if (!enough || strides.stride[0] != 1 || !loadStraddling(offsets, packs)) {
+    } else if (!loadUnaligned(places, offsets, runs, enough, packs)) {
       Array<Index, N> queue = places.at;
       packs = {};
       HALF_NO_UNROLL
@@ -115,21 +115,38 @@ struct Access {
   }
 
  private:
+  template <class T>
+  HALF_KERNEL_FUNC bool fitsStraddle(Index offset) const {
+    return Straddle<T>::fits(elements<T>() + offset, reinterpret_cast<const T*>(begin),
+                             reinterpret_cast<const T*>(end));
+  }
+
+  /// For runs of 2-byte elements. Unless they are long `enough`, some packs are completed from the run that follows.
   template <class T, int N>
-  HALF_KERNEL_FUNC bool loadStraddling(const Array<Index, N>& offsets, Array<Pack<T>, N>& packs) const {
+  HALF_KERNEL_FUNC bool loadUnaligned(Places<N, false> places, Array<Index, N> offsets, const Array<int, N>& runs,
+                                      bool enough, Array<Pack<T>, N>& packs) const {
     if constexpr (sizeof(T) == 2) {
-      bool fit = true;
+      bool fit = strides.stride[0] == 1 && (enough || strides.extent[0].divisor >= kPackSize);
       HALF_UNROLL
-      for (int u = 0; u < N; ++u) {
-        fit &= Straddle<T>::fits(elements<T>() + offsets[u], reinterpret_cast<const T*>(begin),
-                                 reinterpret_cast<const T*>(end));
-      }
+      for (int u = 0; u < N; ++u) fit &= fitsStraddle<T>(offsets[u]) && (enough || places.at[u] + kPackSize <= size);
       if (!fit) return false;
       Array<Straddle<T>, N> parts;
       HALF_UNROLL
       for (int u = 0; u < N; ++u) parts[u] = Straddle<T>::load(elements<T>() + offsets[u]);
+      if (!enough) {
+        HALF_UNROLL
+        for (int u = 0; u < N; ++u) places.at[u] += runs[u] < kPackSize ? runs[u] : 0;
+        offsets = strides.offsetsOf(places.at);
+      }
       HALF_UNROLL
       for (int u = 0; u < N; ++u) packs[u] = parts[u].join();
+      if (enough) return true;
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) {
+        if (runs[u] >= kPackSize) continue;
+        if (!fitsStraddle<T>(offsets[u] - runs[u])) return false;
+        packs[u] = blended(packs[u], {0, runs[u]}, Straddle<T>::load(elements<T>() + (offsets[u] - runs[u])).join());
+      }
       return true;
     } else {
       return false;

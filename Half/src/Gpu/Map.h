@@ -75,7 +75,7 @@ void launchMap(Context& context, const View& destination, const Program<Tree>& p
   const Layout& layout = destination.layout;
   const Access access = destination.access();
   const Index rowLength = layout.unitMode() == 0 ? layout.modes[0].extent : 1;
-  const bool aligned = destination.runsAreAligned<typename Tree::Scalar>();
+  const bool aligned = destination.runsAreAligned();
   const bool byRows = rowLength >= 4 * kPackSize && rowLength < Index{1} << 30 && access.size < Index{1} << 33 &&
                       !(aligned && (layout.isDense() || rowLength % kPackSize == 0));
   const Index packsPerRow = byRows ? divideUp(rowLength + (aligned ? 0 : kPackSize - 1), kPackSize) : 1;

@@ -67,24 +67,28 @@ struct LaneRange {
   HALF_KERNEL_FUNC bool has(int lane) const { return lane >= begin && lane < end; }
 };
 
-/// Replaces the lanes outside `range`.
+/// The lanes of `values` that are in `range`, and the others of `rest`.
 template <class T>
-HALF_KERNEL_FUNC Pack<T> masked(const Pack<T>& values, LaneRange range, const T& filler) {
-  if (range.all()) return values;
+HALF_KERNEL_FUNC Pack<T> blended(const Pack<T>& values, LaneRange range, Pack<T> rest) {
   if constexpr (sizeof(T) == 2) {
     // Bits j and j + 16 say whether lanes j and j + 1 stay.
     const std::uint32_t kept = (0xFFU << range.begin & ~(0xFFU << lesser(range.end, kPackSize)) & 0xFFU) * 0x8001U;
-    Pack<T> blend = splat(filler);
     HALF_UNROLL
     for (int i = 0; i < 4; ++i)
-      blend.words[i] ^= (blend.words[i] ^ values.words[i]) & ((kept >> 2 * i & 0x10001U) * 0xFFFFU);
-    return blend;
+      rest.words[i] ^= (rest.words[i] ^ values.words[i]) & ((kept >> 2 * i & 0x10001U) * 0xFFFFU);
+    return rest;
   } else {
     Lanes<T> lanes = unpack(values);
     HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) lanes[j] = range.has(j) ? lanes[j] : filler;
+    for (int j = 0; j < kPackSize; ++j) lanes[j] = range.has(j) ? lanes[j] : unpack(rest)[j];
     return pack(lanes);
   }
+}
+
+/// Replaces the lanes outside `range`.
+template <class T>
+HALF_KERNEL_FUNC Pack<T> masked(const Pack<T>& values, LaneRange range, const T& filler) {
+  return range.all() ? values : blended(values, range, splat(filler));
 }
 
 /// How many bytes `pointer` lies past the start of a pack.

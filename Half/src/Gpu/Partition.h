@@ -89,16 +89,19 @@ struct Columns {
   static Columns plan(const Context& context, const Lines& lines, Walk walk) {
     constexpr Index kLeastRows = 32;
     const bool inOrder = walk == Walk::InOrder;
-    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 3072);
+    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 1024);
     Index fold = 1;
     const auto awkward = [&] { return lines.inner * fold % kPackSize != 0 || lines.inner * fold < 256; };
     while (!inOrder && awkward() && lines.length >= fold * 2 * 256) fold *= 2;
     const Index width = lines.inner * fold, height = divideUp(lines.length, fold);
     const Index packs = divideUp(width, kPackSize);
 
-    const int sharers = !inOrder && packs * lines.outer < wanted && height >= 4 * kSharers ? kSharers : 1;
-    const Index parts =
-        greater<Index>(1, lesser(wanted / (packs * lines.outer * sharers), height / (kLeastRows * sharers)));
+    const int sharers = !inOrder && packs * lines.outer < 3 * wanted && height >= 4 * kSharers ? kSharers : 1;
+    // The fewest waves of threads of which the last is nearly full.
+    const Index each = packs * lines.outer * sharers;
+    Index total = wanted;
+    while (!inOrder && total < 6 * wanted && total % each * 16 > total) total += wanted;
+    const Index parts = greater<Index>(1, lesser(total / each, height / (kLeastRows * sharers)));
     const Index partHeight = divideUp(height, parts), usedParts = divideUp(height, partHeight);
     return {Divider::by(lines.inner),
             Divider::by(packs),

@@ -59,23 +59,26 @@ struct PermuteTiles {
   Divider xTiles, yTiles;
   /// The tile is 2^xBits packs wide and 2^yBits packs high.
   int xBits, yBits;
-  /// Where the destination's lines are not aligned, each starts its stores up to a pack early, at its own alignment.
-  /// The tile then also holds the last pack of the tile before it, and this is that pack's size; else it is 0.
-  int haloSize;
+  /// Storing part of a 32-byte sector is several times slower than storing all of it, so each line of the destination
+  /// is stored in packs that start at a multiple of `alignment` elements in memory. These reach up to `halo` elements
+  /// into the next tile, which this one reads too.
+  int alignment, halo;
+  /// Whether a tile has whole lines, and those follow each other in memory; a line's last pack then ends in the next.
+  bool joined;
 };
 
-/// With `Dense`, the lines of both sides are aligned.
+/// With `Dense`, the lines of the source are aligned.
 template <class Tree, bool Dense>
 struct PermuteKernel : PermuteTiles<Tree> {
   using Scalar = typename Tree::Scalar;
   using PermuteTiles<Tree>::kDepth, PermuteTiles<Tree>::kTilePacks, PermuteTiles<Tree>::xBits,
       PermuteTiles<Tree>::yBits;
-  static constexpr int kMaxThreads = kBlockThreads;
+  static constexpr int kMaxThreads = kBlockThreads, kBlocksAtOnce = Tree::kBytes <= 4 && !Dense ? 4 : 0;
 
   /// A tile's corner, and the part of it that is inside the tensor.
   struct Tile {
     Index x, y;
-    int width, top, bottom;
+    int width, height;
   };
 
   /// One spare pack after every eight lines spreads a column over the banks.
@@ -84,25 +87,25 @@ struct PermuteKernel : PermuteTiles<Tree> {
   HALF_KERNEL_FUNC void operator()() const {
     HALF_SHARED Pack<Scalar> held[kTilePacks + kTilePacks / kPackSize];
     auto rest = static_cast<int>(blockIndex());
-    const int halo = Dense ? 0 : this->haloSize, width = kPackSize << xBits, height = kPackSize << yBits;
+    const int width = kPackSize << xBits, height = kPackSize << yBits;
     const Index x = Index{this->xTiles.takeDigit(rest)} * width,
-                y = Index{this->yTiles.takeDigit(rest)} * (height - halo) - halo;
-    const Tile tile = {x, y, static_cast<int>(lesser<Index>(this->xSize - x, width)), y < 0 ? halo : 0,
+                y = Index{this->yTiles.takeDigit(rest)} * (height - this->halo);
+    const Tile tile = {x, y, static_cast<int>(lesser<Index>(this->xSize - x, width)),
                        static_cast<int>(lesser<Index>(this->ySize - y, height))};
     const Array<Index, 1> which = {{rest}};
     read(held, tile, this->restInSource.offsetsOf(which)[0]);
     Scalar* const origin = this->destination + this->restInDestination.offsetsOf(which)[0] + y;
     syncBlock();
-    write(reinterpret_cast<const Scalar*>(held), tile, origin, halo);
+    write(reinterpret_cast<const Scalar*>(held), tile, origin);
   }
 
   HALF_KERNEL_FUNC void read(Pack<Scalar>* held, const Tile& tile, Index origin) const {
     const int column = threadIndex() & ((1 << xBits) - 1);
     const auto lineOf = [&](int u) { return (threadIndex() + u * kBlockThreads) >> xBits; };
-    if (column * kPackSize >= tile.width || lineOf(0) >= tile.bottom) return;
+    if (column * kPackSize >= tile.width || lineOf(0) >= tile.height) return;
     Places<kDepth, Dense> places;
     HALF_UNROLL
-    for (int u = 0; u < kDepth; ++u) places.at[u] = tile.y + lesser(greater(lineOf(u), tile.top), tile.bottom - 1);
+    for (int u = 0; u < kDepth; ++u) places.at[u] = tile.y + lesser(lineOf(u), tile.height - 1);
     places.at = this->yInSource.offsetsOf(places.at);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
@@ -114,25 +117,43 @@ struct PermuteKernel : PermuteTiles<Tree> {
     for (int u = 0; u < kDepth; ++u) held[packsBefore(lineOf(u)) + column] = this->program.evaluate(fetched, u);
   }
 
-  HALF_KERNEL_FUNC void write(const Scalar* held, const Tile& tile, Scalar* origin, int halo) const {
-    const int row = (threadIndex() & ((1 << yBits) - 1)) * kPackSize;
+  HALF_KERNEL_FUNC void write(const Scalar* held, const Tile& tile, Scalar* origin) const {
+    const int row = (threadIndex() & ((1 << yBits) - 1)) * kPackSize, pitch = kPackSize << xBits;
     const auto columnOf = [&](int u) { return (threadIndex() + u * kBlockThreads) >> yBits; };
-    if (row < halo || row - halo >= tile.bottom) return;
+    if (row >= tile.height || row >= (kPackSize << yBits) - this->halo) return;
     Array<Index, kDepth> lines;
+    Array<int, kDepth> runs;
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) lines[u] = tile.x + lesser(columnOf(u), tile.width - 1);
-    lines = this->xInDestination.offsetsOf(lines);
+    this->xInDestination.template locate<2>(lines, lines, runs);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      if (columnOf(u) >= tile.width) break;
-      const int early = halo == 0 ? 0 : misalignment(origin + lines[u]) / int{sizeof(Scalar)};
-      const int start = packsBefore(row) * kPackSize + columnOf(u) - early * (kPackSize << xBits);
+      const int column = columnOf(u);
+      if (column >= tile.width) break;
+      Scalar* const line = origin + lines[u];
       Lanes<Scalar> lanes;
+      if (this->alignment == 1) {
+        HALF_UNROLL
+        for (int j = 0; j < kPackSize; ++j) lanes[j] = held[packsBefore(row) * kPackSize + column + j * pitch];
+        storeRun(line + row, pack(lanes), {0, tile.height - row});
+        continue;
+      }
+      const auto skipped =
+          static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(line)) / sizeof(Scalar) & (this->alignment - 1));
+      const bool follows = this->joined && column > 0 && runs[u] < this->xInDestination.extent[0].divisor;
+      const bool followed = this->joined && column + 1 < tile.width && runs[u] > 1;
+      HALF_NO_UNROLL
+      for (int y = row; tile.y == 0 && !follows && y < lesser(lesser(skipped, row + kPackSize), tile.height); ++y) {
+        line[y] = held[packsBefore(y) * kPackSize + column];
+      }
+      const int first = row + skipped;
+      if (first >= tile.height) continue;
       HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j)
-        lanes[j] = held[start + j * (kPackSize << xBits) - (j < early ? kPackSize : 0)];
-      storeRun<Dense>(origin + lines[u] + (row - early), pack(lanes),
-                      LaneRange::between(row - early, tile.top, tile.bottom));
+      for (int j = 0; j < kPackSize; ++j) {
+        const bool past = first + j >= tile.height;
+        lanes[j] = held[packsBefore(first + j - (past ? tile.height : 0)) * kPackSize + column + (past ? 1 : 0)];
+      }
+      storeAligned(line + first, pack(lanes), {0, followed ? kPackSize : tile.height - first});
     }
   }
 };
@@ -142,21 +163,27 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   using Scalar = typename Tree::Scalar;
   const Transposition parts(destination.layout);
   const Index xSize = parts.xInDestination.size(), ySize = parts.yInSource.size();
-  const bool aligned = destination.runsAreAligned<Scalar>();
-  const int halo = aligned || ySize < 4 * kPackSize ? 0 : kPackSize;
+  constexpr int kSector = greater<int>(32 / sizeof(Scalar), kPackSize);
+  const bool aligned = destination.runsAreAligned(), bySectors = destination.runsAreAligned(kSector);
+  const bool shifted = ySize >= kPackSize && (sizeof(Scalar) == 2 || sizeof(Scalar) == 4);
 
   // The shape that needs the fewest tiles, counting against those whose lines are short on either side.
   const int bits = log2Up(PermuteTiles<Tree>::kTilePacks / kPackSize);
-  const auto xTiles = [&](int xBits) { return divideUp(xSize, kPackSize << xBits); };
-  const auto yTiles = [&](int xBits) {
-    return divideUp(ySize + greater(halo - 1, 0), (kPackSize << (bits - xBits)) - halo);
+  const auto heightOf = [&](int xBits) { return kPackSize << (bits - xBits); };
+  const auto haloOf = [&](int xBits) {
+    return !shifted || bySectors || ySize <= heightOf(xBits) || heightOf(xBits) <= kSector ? 0 : kSector;
   };
+  const auto xTiles = [&](int xBits) { return divideUp(xSize, kPackSize << xBits); };
+  const auto yTiles = [&](int xBits) { return divideUp(ySize, heightOf(xBits) - haloOf(xBits)); };
   const auto cost = [&](int xBits) {
     return xTiles(xBits) * yTiles(xBits) * (1 + 1.0 / (1 << xBits) + 1.2 / (1 << (bits - xBits)));
   };
   int xBits = 0;
-  for (int other = 1; other <= bits - (halo == 0 ? 0 : 1); ++other) xBits = cost(other) < cost(xBits) ? other : xBits;
+  for (int other = 1; other <= bits; ++other) xBits = cost(other) < cost(xBits) ? other : xBits;
 
+  const bool wholeLines = shifted && !aligned && yTiles(xBits) == 1;
+  const bool joined = wholeLines && parts.xInDestination.modes[0].stride == ySize &&
+                      destination.layout.highest() - destination.layout.lowest() < 1 << 30;
   const PermuteTiles<Tree> tiles = {program,
                                     reinterpret_cast<Scalar*>(destination.data()),
                                     Strides<>::of(parts.xInDestination),
@@ -169,8 +196,10 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
                                     Divider::by(yTiles(xBits)),
                                     xBits,
                                     bits - xBits,
-                                    halo};
-  withDensity(program.isDense() && aligned && xSize % kPackSize == 0, [&](auto dense) {
+                                    wholeLines ? kPackSize : greater(haloOf(xBits), 1),
+                                    haloOf(xBits),
+                                    joined};
+  withDensity(program.isDense() && xSize % kPackSize == 0, [&](auto dense) {
     launch(PermuteKernel<Tree, dense>{tiles},
            {xTiles(xBits) * yTiles(xBits) * parts.restInSource.size(), kBlockThreads}, context.stream());
   });

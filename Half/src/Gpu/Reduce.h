@@ -8,6 +8,9 @@
 #include "Program.h"
 #include "Teams.h"
 
+#ifndef HALF_DEEP
+#define HALF_DEEP 2
+#endif
 namespace Half::internal::gpu {
 
 /// Where a kernel puts a state: finished in the output, or, if there are `partials`, as it is.
@@ -48,7 +51,12 @@ struct ReduceRowsKernel {
         auto values = program.evaluate(fetched, u);
         if (at + kPackSize > share.end || (u == 0 && at < share.begin)) {
           if (at >= share.end) break;
-          values = masked(values, LaneRange::between(at, share.begin, share.end), Reducer::neutral());
+          values = blended(values, LaneRange::between(at, share.begin, share.end), splat(Reducer::neutral()));
+          // Where the two paths join, truth values would be packed into words only to be taken apart again.
+          if constexpr (sizeof(typename Reducer::Input) == 1) {
+            Reducer::add(state, unpack(values), share.position + at, 1);
+            continue;
+          }
         }
         Reducer::add(state, unpack(values), share.position + at, 1);
       }
@@ -106,7 +114,8 @@ struct ReduceColumnsKernel {
   using State = typename Reducer::State;
   static constexpr int kMaxThreads = kBlockThreads;
   /// Eight large states leave room for few threads, so each must have more loads in flight.
-  static constexpr int kDepth = Program<Tree>::kDepth * (Dense && sizeof(State) > 4 && Tree::kBytes <= 2 ? 2 : 1);
+  static constexpr int kDepth =
+      Program<Tree>::kDepth * (Dense && sizeof(State) > 4 && Tree::kBytes <= 2 ? HALF_DEEP : 1);
 
   Program<Tree> program;
   Columns columns;
@@ -145,25 +154,32 @@ struct ReduceColumnsKernel {
     Index position = share.row * columns.fold;
     HALF_NO_UNROLL
     for (Index start = 0; start < share.span; start += kDepth * step, position += kDepth * rowStep) {
-      const auto fetched = program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.span));
-      const bool inside = start + (kDepth - 1) * step + kPackSize <= share.span;
-      Array<Lanes<typename Reducer::Input>, kDepth> block;
-      HALF_UNROLL
-      for (int u = 0; u < kDepth; ++u) {
-        auto values = program.evaluate(fetched, u);
-        if (!inside)
-          values = masked(values, LaneRange::between<Index>(start + u * step, 0, share.span), Reducer::neutral());
-        block[u] = unpack(values);
-      }
-      HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) {
-        Array<typename Reducer::Input, kDepth> column;
-        HALF_UNROLL
-        for (int u = 0; u < kDepth; ++u) column[u] = block[u][j];
-        Reducer::add(states[j], column, position + folded[j], rowStep);
-      }
+      addRows(states, program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.span)),
+              share.span - start, folded, position);
     }
     return states;
+  }
+
+  /// `left` is the distance from the first of the fetched packs to the end of the part.
+  template <class Fetched>
+  HALF_KERNEL_FUNC void addRows(Lanes<State>& states, const Fetched& fetched, Index left, const Lanes<Index>& folded,
+                                Index position) const {
+    const Index step = columns.step();
+    Array<Pack<typename Reducer::Input>, kDepth> block;
+    HALF_UNROLL
+    for (int u = 0; u < kDepth; ++u) block[u] = program.evaluate(fetched, u);
+    if ((kDepth - 1) * step + kPackSize > left) {
+      HALF_UNROLL
+      for (int u = 0; u < kDepth; ++u)
+        block[u] = masked(block[u], LaneRange::between<Index>(u * step, 0, left), Reducer::neutral());
+    }
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) {
+      Array<typename Reducer::Input, kDepth> column;
+      HALF_UNROLL
+      for (int u = 0; u < kDepth; ++u) column[u] = unpack(block[u])[j];
+      Reducer::add(states[j], column, position + folded[j], Index{columns.fold} * columns.sharers);
+    }
   }
 
   /// Gives sharer j the state of lane j.

@@ -39,11 +39,10 @@ struct View {
     return data() == other.data() && elementBytes == other.elementBytes && layout.modes == other.layout.modes;
   }
 
-  /// Whether every run of adjacent elements starts where a pack may.
-  template <class T>
-  bool runsAreAligned() const {
-    bool aligned = misalignment(reinterpret_cast<const T*>(data())) == 0;
-    for (const Mode& mode : layout.modes) aligned &= mode.stride == 1 || mode.stride % kPackSize == 0;
+  /// Whether every run of adjacent elements starts at a multiple of this many of them in memory.
+  bool runsAreAligned(int elements = kPackSize) const {
+    bool aligned = reinterpret_cast<std::uintptr_t>(data()) % (elements * elementBytes) == 0;
+    for (const Mode& mode : layout.modes) aligned &= mode.stride == 1 || mode.stride % elements == 0;
     return aligned;
   }
 

@@ -7,6 +7,7 @@
 #include "../Runtime.h"
 
 #include <cstdint>
+#include <type_traits>
 
 // Without it, a kernel that passes on the address of its parameter first copies all of it to local memory.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
@@ -54,8 +55,15 @@ HALF_KERNEL_FUNC std::uint32_t sharedAddress(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+/// A kernel may name `kBlocksAtOnce`, to be held to the registers that let a multiprocessor run that many.
+template <class Kernel, class = void>
+inline constexpr int kBlocksAtOnce = 0;
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kMaxThreads) entry(const HALF_GRID_CONSTANT Kernel kernel) {
+inline constexpr int kBlocksAtOnce<Kernel, std::void_t<decltype(Kernel::kBlocksAtOnce)>> = Kernel::kBlocksAtOnce;
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads, kBlocksAtOnce<Kernel>)
+    entry(const HALF_GRID_CONSTANT Kernel kernel) {
   kernel();
 }
 

@@ -92,6 +92,7 @@ class MmaCore : public Copy {
 
   /// The fragments of each step are read while the step before it is multiplied.
   HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
+    if (idle_) return;
     HALF_UNROLL
     for (int step = 0; step < kSteps - 1; ++step) {
       read(a, b, step + 1);
@@ -99,7 +100,9 @@ class MmaCore : public Copy {
     }
   }
 
-  HALF_KERNEL_FUNC void complete() { multiplyStep(kSteps - 1); }
+  HALF_KERNEL_FUNC void complete() {
+    if (!idle_) multiplyStep(kSteps - 1);
+  }
 
   HALF_KERNEL_FUNC void stage(char* tile) const {
     HALF_UNROLL
@@ -118,7 +121,6 @@ class MmaCore : public Copy {
   }
 
   HALF_KERNEL_FUNC void multiplyStep(int step) {
-    if (idle_) return;
     HALF_UNROLL
     for (int j = 0; j < 8; ++j) {
       HALF_UNROLL

@@ -66,48 +66,60 @@ class Loader {
         element_(threadIndex() % 8 * kPackSize),
         corner_(firstRow * (operand.depthMajor ? operand.pitch : 1) + line_ * operand.pitch + element_) {}
 
-  HALF_KERNEL_FUNC void select(Index batch, Index term) {
-    matrix_ = corner_;
+  HALF_KERNEL_FUNC void select(Index batch, const DepthCursor& cursor) {
+    block_ = corner_ + cursor.block * kBlockDepth * (operand_.depthMajor ? 1 : operand_.pitch);
     HALF_NO_UNROLL
     for (int i = 0; i < operand_.outerCount; ++i) {
-      matrix_ += operand_.outer[i].valueAt(batch, term) * operand_.outer[i].stride;
+      block_ += operand_.outer[i].valueAt(batch, cursor.term) * operand_.outer[i].stride;
     }
   }
 
-  /// Loads `depth` steps from `start` on, into one of the stage's two panels; the rest of the panel becomes zero.
-  HALF_KERNEL_FUNC void load(char* stage, int panel, Index start, int depth) const {
-    const Index step = 16 * operand_.pitch;
-    const Index offset =
-        matrix_ + (operand_.depthMajor ? start + panel * kPacks * step : start * operand_.pitch + panel * 64);
-    char* const to = stage + packOffset(64 * panel + line_, element_ / kPackSize);
+  /// Whether whole blocks of this tile need no checks.
+  HALF_KERNEL_FUNC bool isPlain() const { return operand_.aligned && rows_ == kTileRows; }
+
+  /// Moves on to the next block of depth.
+  HALF_KERNEL_FUNC void advance() { block_ += operand_.depthMajor ? kBlockDepth : kBlockDepth * operand_.pitch; }
+
+  /// Loads one of the stage's two panels, where `isPlain` and the block is whole.
+  HALF_KERNEL_FUNC void loadPlain(char* stage, int panel) const {
+    const half* from = operand_.data + offsetOf(panel);
+    HALF_UNROLL
+    for (int i = 0; i < kPacks; ++i, from += step()) Core::copy(placeIn(stage, panel) + i * kSharedStep, from, 16);
+  }
+
+  /// The same for any `depth` and alignment; the rest of the panel becomes zero.
+  HALF_KERNEL_FUNC void load(char* stage, int panel, int depth) const {
     const int rows = rows_ - 64 * panel;
-    if (operand_.aligned && rows >= 64 && depth == kBlockDepth) {
-      HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i) Core::copy(to + i * kSharedStep, operand_.data + offset + i * step, 16);
-      return;
-    }
     const int lines = operand_.depthMajor ? rows : depth, length = operand_.depthMajor ? depth : rows;
     const int count = greater(lesser(length - element_, kPackSize), 0);
     const int packs = count > 0 ? greater(lesser((lines - line_ + 15) / 16, kPacks), 0) : 0;
-    loadEdge(to, packs > 0 ? operand_.data + offset : operand_.data, step, packs, count);
+    loadEdge(placeIn(stage, panel), operand_.data + (packs > 0 ? offsetOf(panel) : 0), packs, count);
   }
 
  private:
   /// A thread's packs in each panel of 64 lines.
   static constexpr int kPacks = 4, kSharedStep = 16 * kLineBytes;
 
+  HALF_KERNEL_FUNC Index step() const { return 16 * operand_.pitch; }
+  HALF_KERNEL_FUNC Index offsetOf(int panel) const {
+    return block_ + panel * (operand_.depthMajor ? kPacks * step() : 64);
+  }
+  HALF_KERNEL_FUNC char* placeIn(char* stage, int panel) const {
+    return stage + packOffset(line_, element_ / kPackSize) + panel * 64 * kLineBytes;
+  }
+
   /// The first `packs` packs have `count` elements each, and the others none.
-  HALF_KERNEL_FUNC void loadEdge(char* to, const half* from, Index step, int packs, int count) const {
-    const auto fits = [&](int i) { return Straddle<half>::fits(from + i * step, operand_.begin, operand_.end); };
+  HALF_KERNEL_FUNC void loadEdge(char* to, const half* from, int packs, int count) const {
+    const auto fits = [&](int i) { return Straddle<half>::fits(from + i * step(), operand_.begin, operand_.end); };
     if (operand_.aligned) {
       HALF_UNROLL
       for (int i = 0; i < kPacks; ++i) {
-        Core::copy(to + i * kSharedStep, i < packs ? from + i * step : operand_.data, i < packs ? count * 2 : 0);
+        Core::copy(to + i * kSharedStep, i < packs ? from + i * step() : operand_.data, i < packs ? count * 2 : 0);
       }
     } else if (packs == kPacks && fits(0) && fits(kPacks - 1)) {
       Array<Straddle<half>, kPacks> parts;
       HALF_UNROLL
-      for (int i = 0; i < kPacks; ++i) parts[i] = Straddle<half>::load(from + i * step);
+      for (int i = 0; i < kPacks; ++i) parts[i] = Straddle<half>::load(from + i * step());
       HALF_UNROLL
       for (int i = 0; i < kPacks; ++i) {
         *reinterpret_cast<Pack<half>*>(to + i * kSharedStep) = masked(parts[i].join(), {0, count}, half());
@@ -115,13 +127,13 @@ class Loader {
     } else {
       HALF_NO_UNROLL
       for (int i = 0; i < kPacks; ++i)
-        copyByElement(to + i * kSharedStep, i < packs ? from + i * step : from, i < packs ? count : 0);
+        copyByElement(to + i * kSharedStep, i < packs ? from + i * step() : from, i < packs ? count : 0);
     }
   }
 
   const Operand& operand_;
   int rows_, line_, element_;
-  Index corner_, matrix_ = 0;
+  Index corner_, block_ = 0;
 };
 
 template <class Core, class Epilogue>
@@ -160,13 +172,10 @@ struct Kernel {
         core.complete();
       }
       if (turn + stages < work.blocks) {
-        if (newTerm) a.select(work.batch, cursor.term), b.select(work.batch, cursor.term);
-        const Index start = cursor.block * kBlockDepth;
-        const auto depth = static_cast<int>(lesser<Index>(problem.depth - start, kBlockDepth));
-        a.load(current, groupIndex(), start, depth);
-        if (groups == 1) a.load(current, 1, start, depth);
-        b.load(current + bOffset, 0, start, depth);
-        b.load(current + bOffset, 1, start, depth);
+        if (newTerm) a.select(work.batch, cursor), b.select(work.batch, cursor);
+        const auto depth = static_cast<int>(lesser<Index>(problem.depth - cursor.block * kBlockDepth, kBlockDepth));
+        loadStage(a, b, current, current + bOffset, depth);
+        a.advance(), b.advance();
         newTerm = cursor.advance(schedule);
       }
       Core::commit();
@@ -181,6 +190,23 @@ struct Kernel {
     core.stage(tile);
     syncBlock();
     epilogue.drain(FloatTile{tile}, work, kGroupColumns, threadInGroup(), kGroupThreads);
+  }
+
+  /// Each group loads its own B, and they divide A.
+  HALF_KERNEL_FUNC void loadStage(const Loader<Core>& a, const Loader<Core>& b, char* aStage, char* bStage,
+                                  int depth) const {
+    if (a.isPlain() && b.isPlain() && depth == kBlockDepth) {
+      a.loadPlain(aStage, groupIndex());
+      b.loadPlain(bStage, 0);
+      b.loadPlain(bStage, 1);
+      if (groups == 1) a.loadPlain(aStage, 1);
+      return;
+    }
+    HALF_NO_UNROLL
+    for (int panel = 0; panel < 2; ++panel) {
+      if (groups == 1 || panel == groupIndex()) a.load(aStage, panel, depth);
+      b.load(bStage, panel, depth);
+    }
   }
 };
 

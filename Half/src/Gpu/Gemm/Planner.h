@@ -218,15 +218,16 @@ class Planner {
   bool describeOuter(Operand& shape, const AxisList& list, const Extents& strides, bool summed) const {
     Index weight = 1;
     for (const int i : list) {
-      const OuterIndex index = {weight, indices_[i].extent, strides[i], summed};
-      weight *= index.extent;
+      const OuterIndex index = {Divider::by(weight), Divider::by(indices_[i].extent), strides[i], summed};
+      weight *= indices_[i].extent;
       if (index.stride == 0) continue;
       if (index.stride < 0) return false;
       shape.aligned &= index.stride % kPackSize == 0;
       OuterIndex& last = shape.outer[greater(shape.outerCount - 1, 0)];
-      if (shape.outerCount > 0 && last.summed == summed && last.weight * last.extent == index.weight &&
-          last.stride * last.extent == index.stride) {
-        last.extent *= index.extent;
+      if (shape.outerCount > 0 && last.summed == summed &&
+          last.weight.divisor * last.extent.divisor == index.weight.divisor &&
+          last.stride * last.extent.divisor == index.stride) {
+        last.extent = Divider::by(last.extent.divisor * indices_[i].extent);
       } else if (shape.outerCount < kMaxOuterIndices) {
         shape.outer[shape.outerCount++] = index;
       } else {

@@ -20,14 +20,14 @@ inline constexpr int kMaxBlocksPerSum = 16384 / kBlockDepth;
 /// An index that selects one of an operand's matrices. It is a digit of the batch's number or, if it is summed, of the
 /// term's.
 struct OuterIndex {
-  Index weight, extent, stride;
+  Divider weight, extent;
+  Index stride;
   bool summed;
 
   HALF_KERNEL_FUNC Index valueAt(Index batch, Index term) const {
-    const Index number = summed ? term : batch;
-    // 64-bit division is a long subroutine.
-    if ((number | weight | extent) >> 32 != 0) return number / weight % extent;
-    return static_cast<std::uint32_t>(number) / static_cast<std::uint32_t>(weight) % static_cast<std::uint32_t>(extent);
+    Index number = summed ? term : batch;
+    weight.takeDigit(number);
+    return extent.takeDigit(number);
   }
 };
 
@@ -66,8 +66,6 @@ struct Tiling {
   int sharers, peers;
   /// A division of the depth whose results meet in scratch memory.
   Index splits;
-  /// Whether a wide tile goes through shared memory in two parts, which makes the multiplication wait for the first.
-  bool inTwoParts = false;
 };
 
 /// Numbers the units of work. A unit is one cluster's job; a thread block alone is a cluster of one.
@@ -102,6 +100,10 @@ struct Schedule {
     Index firstBlock;
     int blocks;
   };
+
+  HALF_KERNEL_FUNC int blocksOf(Index unit, int rank) const {
+    return longerSlices == 0 ? static_cast<int>(blocksPerSlice) : work(unit, rank).blocks;
+  }
 
   /// The work of the thread block with this `rank` in its cluster.
   HALF_KERNEL_FUNC Work work(Index unit, int rank) const {

@@ -14,9 +14,6 @@
 #include "Instructions.h"
 #include "Wgmma.h"
 
-#ifndef HALF_SEVEN
-#define HALF_SEVEN 0
-#endif
 namespace Half::internal::gpu::hopper {
 
 inline constexpr int kConsumerWarps = 8;
@@ -24,7 +21,7 @@ inline constexpr int kConsumerWarps = 8;
 /// An expression needs seven finishers to keep up. A bare product gets three, because with twelve warps a thread starts
 /// with enough registers for the widest wgmma, which ptxas requires whatever setmaxnreg grants later.
 template <class Epilogue>
-inline constexpr int kFinisherWarps = Epilogue::kBare && !HALF_SEVEN ? 3 : 7;
+inline constexpr int kFinisherWarps = Epilogue::kBare ? 3 : 7;
 
 template <class Epilogue>
 inline constexpr int kThreads = (kConsumerWarps + kFinisherWarps<Epilogue> + 1) * 32;
@@ -41,7 +38,7 @@ struct WidthList {
 };
 using TileWidths = WidthList<16, 32, 64, 96, 128, 160, 192, 224, 256>;
 
-/// A tile may be handed over in two parts, the first of this many columns, to leave room for another stage.
+/// A wide tile of floats is handed over in two parts, the first of this many columns, to leave room for three stages.
 inline constexpr int kPartColumns = 128;
 
 /// Shared memory holds the stages, then the finished tile, then the barriers.
@@ -182,10 +179,19 @@ struct MainLoop {
     }
   }
 
-  /// `WidestProduct` is the width that one instruction may have.
+  /// Multiplies one tile and stages it; the caller announces its last part. `WidestProduct` is the width that one
+  /// instruction may have.
   template <bool MayRound, int WidestProduct, int... Widths>
-  HALF_KERNEL_FUNC void consume(WidthList<Widths...>) const {
-    ((schedule.tiling.tileColumns == Widths ? consumeTiles<Widths, MayRound, WidestProduct>() : void()), ...);
+  HALF_KERNEL_FUNC void consume(WidthList<Widths...>, Ring& ring, int blocks) const {
+    static_cast<void>((
+        (schedule.tiling.tileColumns == Widths && (consumeTile<Widths, MayRound, WidestProduct>(ring, blocks), true)) ||
+        ...));
+  }
+
+  /// Whether the consumers join in the epilogue of this unit, because they have nothing else to do or would soon be
+  /// waiting for it.
+  HALF_KERNEL_FUNC bool allFinish(Index unit) const {
+    return !shared.inTwoParts && (unit + clusterCount() >= schedule.units || schedule.blocksPerSlice <= 3);
   }
 
  private:
@@ -198,35 +204,30 @@ struct MainLoop {
   }
 
   template <int Width, bool MayRound, int WidestProduct>
-  HALF_KERNEL_FUNC void consumeTiles() const {
+  HALF_KERNEL_FUNC void consumeTile(Ring& ring, int blocks) const {
     constexpr int kFirst = lesser(Width, kPartColumns);
-    Ring ring(shared);
-    for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
-      float sums[Width / 2];
-      multiply<WidestProduct>(sums, ring, schedule.work(unit, clusterRank()).blocks);
-      tileFree().wait();
-      stage<kFirst / 2, MayRound>(sums, 0);
-      if constexpr (Width > kFirst) {
-        if (shared.inTwoParts) tileFull().arrive(), tileFree().wait();
-        stage<(Width - kFirst) / 2, MayRound>(sums + kFirst / 2, shared.inTwoParts ? 0 : kFirst);
-      }
-      tileFull().arrive();
+    float sums[Width / 2] = {};
+    multiply<WidestProduct>(sums, ring, blocks);
+    tileFree().wait();
+    stage<kFirst / 2, MayRound>(sums, 0);
+    if constexpr (Width > kFirst) {
+      if (shared.inTwoParts) tileFull().arrive(), tileFree().wait();
+      stage<(Width - kFirst) / 2, MayRound>(sums + kFirst / 2, shared.inTwoParts ? 0 : kFirst);
     }
   }
 
   template <bool ADepthMajor, bool BDepthMajor, int WidestProduct, int Count>
-  static HALF_KERNEL_FUNC void startBlock(float (&sums)[Count], std::uint64_t a, std::uint64_t b, int accumulate) {
+  static HALF_KERNEL_FUNC void startBlock(float (&sums)[Count], std::uint64_t a, std::uint64_t b) {
     // 16 steps of depth are 32 bytes along a line, or 16 lines.
     constexpr int kAStep = (ADepthMajor ? 32 : 16 * kLineBytes) / 16,
                   kBStep = (BDepthMajor ? 32 : 16 * kLineBytes) / 16;
     constexpr int kFirst = 2 * Count > WidestProduct ? 128 : 2 * Count, kSecond = 2 * Count - kFirst;
     beginProducts();
     HALF_UNROLL
-    for (int step = 0; step < kBlockDepth / 16; ++step, a += kAStep, b += kBStep, accumulate = 1) {
-      wgmma<ADepthMajor, BDepthMajor>(Width<kFirst>(), sums, a, b, accumulate);
+    for (int step = 0; step < kBlockDepth / 16; ++step, a += kAStep, b += kBStep) {
+      wgmma<ADepthMajor, BDepthMajor>(Width<kFirst>(), sums, a, b);
       if constexpr (kSecond > 0) {
-        wgmma<ADepthMajor, BDepthMajor>(Width<kSecond>(), sums + kFirst / 2, a, b + kFirst * kLineBytes / 16,
-                                        accumulate);
+        wgmma<ADepthMajor, BDepthMajor>(Width<kSecond>(), sums + kFirst / 2, a, b + kFirst * kLineBytes / 16);
       }
     }
     commitProducts();
@@ -237,16 +238,17 @@ struct MainLoop {
     // The shuffle shows the compiler that the descriptors are the same for the whole warp.
     const auto panel = wordOfLane(threadIndex() / 128, 0) * kPanelBytes;
     Barrier previous = {};
+    pin(sums);
     HALF_NO_UNROLL
     for (int block = 0; block < blocks; ++block, ring.advance()) {
       const std::uint64_t a = descriptorOf(ring.operands() + panel), b = descriptorOf(ring.operands() + kABytes);
       ring.filled().wait(ring.lap());
       if (problem.a.depthMajor) {
-        problem.b.depthMajor ? startBlock<true, true, WidestProduct>(sums, a, b, block)
-                             : startBlock<true, false, WidestProduct>(sums, a, b, block);
+        problem.b.depthMajor ? startBlock<true, true, WidestProduct>(sums, a, b)
+                             : startBlock<true, false, WidestProduct>(sums, a, b);
       } else {
-        problem.b.depthMajor ? startBlock<false, true, WidestProduct>(sums, a, b, block)
-                             : startBlock<false, false, WidestProduct>(sums, a, b, block);
+        problem.b.depthMajor ? startBlock<false, true, WidestProduct>(sums, a, b)
+                             : startBlock<false, false, WidestProduct>(sums, a, b);
       }
       // The block before this one is done; this one runs on while the next is awaited.
       awaitProducts<1>();
@@ -291,24 +293,46 @@ HALF_KERNEL_FUNC void prefetchLeaves(const Epilogue& epilogue, const Schedule::W
   }
 }
 
+/// Waits for `columns` staged columns and takes this thread's share of them. With `all`, so do the consumers.
+template <class Epilogue>
+HALF_KERNEL_FUNC void finishPart(const MainLoop& loop, const Epilogue& epilogue, const Schedule::Work& work,
+                                 int columns, bool all) {
+  // An expression leaves no registers for more, and with shared memory this large a spill goes to the L2 cache.
+  constexpr int kDepth = Epilogue::kBare ? Epilogue::kDepth : lesser(Epilogue::kDepth, 2);
+  const int peers = loop.schedule.tiling.peers, skipped = all ? 0 : kConsumerWarps * 32;
+  const int threads = kThreads<Epilogue> - 32 - skipped,
+            thread = threadIndex() - skipped + (peers > 1 ? clusterRank() * threads : 0);
+  tileFull().wait();
+  if (peers > 1) syncCluster();
+  epilogue.template drain<kDepth>(StagedTile{loop.tile(), loop.shared.floats, peers}, work, columns, thread,
+                                  peers * threads);
+}
+
 template <class Epilogue>
 HALF_KERNEL_FUNC void finishTiles(const MainLoop& loop, const Epilogue& epilogue) {
-  constexpr int kFinishers = kFinisherWarps<Epilogue> * 32;
-  constexpr int kDepth = Epilogue::kDepth * (Epilogue::kBare && sizeof(typename Epilogue::Product) == 2 ? 2 : 1);
-  const Schedule& schedule = loop.schedule;
-  const int peers = schedule.tiling.peers, rank = clusterRank();
-  const int thread = threadIndex() - kConsumerWarps * 32 + (peers > 1 ? rank * kFinishers : 0);
-  const int width = schedule.tiling.tileColumns, part = loop.shared.inTwoParts ? kPartColumns : width;
-  for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
-    Schedule::Work work = schedule.work(unit, rank);
+  const int width = loop.schedule.tiling.tileColumns, part = loop.shared.inTwoParts ? kPartColumns : width;
+  for (Index unit = clusterIndex(); unit < loop.schedule.units; unit += clusterCount()) {
+    Schedule::Work work = loop.schedule.work(unit, clusterRank());
     HALF_NO_UNROLL
     for (int done = 0; done < width; done += part, work.column += part) {
       tileFree().arrive();
-      if (!Epilogue::kBare && done == 0) prefetchLeaves(epilogue, work, width, thread, peers * kFinishers);
-      tileFull().wait();
-      if (peers > 1) syncCluster();
-      epilogue.template drain<kDepth>(StagedTile{loop.tile(), loop.shared.floats, peers}, work,
-                                      lesser(part, width - done), thread, peers * kFinishers);
+      if (!Epilogue::kBare && done == 0)
+        prefetchLeaves(epilogue, work, width, threadIndex() - kConsumerWarps * 32, kFinisherWarps<Epilogue> * 32);
+      finishPart(loop, epilogue, work, lesser(part, width - done), loop.allFinish(unit));
+    }
+  }
+}
+
+template <int WidestProduct, class Epilogue>
+HALF_KERNEL_FUNC void consumeTiles(const MainLoop& loop, const Epilogue& epilogue) {
+  Ring ring(loop.shared);
+  for (Index unit = clusterIndex(); unit < loop.schedule.units; unit += clusterCount()) {
+    loop.consume<std::is_same_v<typename Epilogue::Product, half>, WidestProduct>(
+        TileWidths(), ring, loop.schedule.blocksOf(unit, clusterRank()));
+    if (loop.allFinish(unit)) {
+      finishPart(loop, epilogue, loop.schedule.work(unit, clusterRank()), loop.schedule.tiling.tileColumns, true);
+    } else {
+      tileFull().arrive();
     }
   }
 }
@@ -325,8 +349,7 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
 
   if (warp < kConsumerWarps) {
     if constexpr (kCrowded) growRegisters<160>();
-    loop.consume<std::is_same_v<typename Epilogue::Product, half>, kCrowded ? 192 : 256>(TileWidths());
-    if (loop.hasPeers()) syncCluster();
+    consumeTiles<kCrowded ? 192 : 256>(loop, epilogue);
   } else {
     if constexpr (kCrowded) shrinkRegisters<96>();
     if (warp < kConsumerWarps + kFinisherWarps<Epilogue>) {

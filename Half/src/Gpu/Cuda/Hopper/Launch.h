@@ -95,15 +95,18 @@ inline CUtensorMap tensorMapOf(const Problem& problem, const Operand& operand, i
                           natural(operand.depthMajor ? operand.width : depth), 1, 1, 1};
   cuuint64_t strides[] = {natural(operand.pitch * 2), 16, 16, 16};
   for (int i = 0; i < operand.outerCount; ++i) {
-    extents[2 + i] = natural(operand.outer[i].extent);
+    extents[2 + i] = natural(operand.outer[i].extent.divisor);
     strides[1 + i] = natural(operand.outer[i].stride * 2);
   }
   const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), 1, 1, 1}, steps[] = {1, 1, 1, 1, 1};
+  // Fetching ahead helps to stream from memory, but wastes the L2 cache's bandwidth on lines that straddle its own.
+  const bool wholeLines = operand.pitch % 128 == 0;
   CUtensorMap map;
   const CUresult result =
       encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, problem.hasOuter() ? 5 : 2, const_cast<half*>(operand.data),
              extents, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-             CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+             wholeLines ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   check(static_cast<Status>(result), "describing an operand to the copy engine");
   return map;
 }
@@ -128,7 +131,7 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 
 template <class Epilogue>
 TilingSearch searchFor(const Context& context, const Problem& problem) {
-  return {problem, kFloatProduct<Epilogue>, !Epilogue::kBare, engineFor<Epilogue>(context.device()).capacity};
+  return {problem, kFloatProduct<Epilogue>, engineFor<Epilogue>(context.device()).capacity};
 }
 
 template <class Epilogue>

@@ -6,7 +6,9 @@
 
 #include "Kernel.h"
 
+#include <iterator>
 #include <limits>
+#include <tuple>
 
 namespace Half::internal::gpu::hopper {
 
@@ -30,16 +32,17 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
   const bool floats = stagesFloats(tiling, floatProduct);
   const auto lines = static_cast<int>(roundUp(tiling.tileColumns, problem.b.depthMajor ? 1 : 64));
   const int stageBytes = kABytes + lines * kLineBytes;
-  const int tileBytes =
-      staging::bytes(tiling.inTwoParts ? kPartColumns : tiling.tileColumns, floats ? sizeof(float) : sizeof(half));
-  const int room = capacity.sharedBytes - tileBytes - SharedPlan::kBarrierBytes;
-  return {lesser(room / stageBytes, kMaxStages), stageBytes, tileBytes, floats, tiling.inTwoParts};
+  const int room = capacity.sharedBytes - SharedPlan::kBarrierBytes,
+            elementBytes = floats ? sizeof(float) : sizeof(half);
+  const bool inTwoParts = staging::bytes(tiling.tileColumns, elementBytes) + 3 * stageBytes > room;
+  const int tileBytes = staging::bytes(inTwoParts ? kPartColumns : tiling.tileColumns, elementBytes);
+  return {lesser((room - tileBytes) / stageBytes, kMaxStages), stageBytes, tileBytes, floats, inTwoParts};
 }
 
 class TilingSearch {
  public:
-  TilingSearch(const Problem& problem, bool floatProduct, bool heavy, const Capacity& capacity)
-      : problem_(problem), floatProduct_(floatProduct), heavy_(heavy), capacity_(capacity), blocks_(problem.blocks()) {}
+  TilingSearch(const Problem& problem, bool floatProduct, const Capacity& capacity)
+      : problem_(problem), floatProduct_(floatProduct), capacity_(capacity), blocks_(problem.blocks()) {}
 
   /// Calls `visit(tiling)` for each tiling that is worth an estimate.
   template <class Visit>
@@ -48,11 +51,7 @@ class TilingSearch {
     for (const int width : TileWidths::kValues) {
       const Index tiles = down * divideUp(problem_.b.width, width) * problem_.batches;
       const auto offer = [&](int sharers, int peers, Index splits) {
-        if (peers * splits < leastSlices || peers * splits > blocks_) return;
-        const Tiling whole = {width, sharers, peers, splits}, parted = {width, sharers, peers, splits, true};
-        if (stagesOf(whole) >= 3) visit(whole);
-        if (width > kPartColumns && peers == 1 && stagesOf(whole) < 4 && stagesOf(parted) > stagesOf(whole))
-          visit(parted);
+        if (peers * splits >= leastSlices && peers * splits <= blocks_) visit(Tiling{width, sharers, peers, splits});
       };
       for (int sharers = 1; sharers <= (down > 1 && width >= 64 ? 2 : 1); ++sharers) {
         offer(sharers, 1, leastSlices);
@@ -61,7 +60,8 @@ class TilingSearch {
           if (filling > leastSlices) offer(sharers, 1, filling);
         }
       }
-      for (int peers = 2; peers <= kLargestCluster && tiles <= capacity_.clusters[peers]; ++peers) {
+      for (int peers = 2; peers <= kLargestCluster && width <= kPartColumns && tiles <= capacity_.clusters[peers];
+           ++peers) {
         offer(1, peers, 1);
         if (2 * tiles <= capacity_.clusters[peers]) offer(1, peers, capacity_.clusters[peers] / tiles);
       }
@@ -69,14 +69,23 @@ class TilingSearch {
     }
   }
 
+  /// The search takes longer than a small product, so each thread remembers its recent answers.
   Tiling best() const {
-    Tiling winner = {};
-    double least = (std::numeric_limits<double>::max)();
-    forEachCandidate([&](const Tiling& tiling) {
-      const double estimate = clocks(tiling);
-      if (estimate < least) least = estimate, winner = tiling;
-    });
-    return winner;
+    using Key = std::tuple<const Capacity*, Index, Index, Index, Index, bool>;
+    thread_local std::pair<Key, Tiling> recent[61] = {};
+    const Key key = {&capacity_, problem_.a.width, problem_.b.width, blocks_, problem_.batches, problem_.b.depthMajor};
+    const auto hash =
+        static_cast<std::size_t>(problem_.a.width * 7 + problem_.b.width * 131 + blocks_ * 8191 + problem_.batches);
+    auto& entry = recent[hash % std::size(recent)];
+    if (entry.first != key) {
+      entry.first = key;
+      double least = (std::numeric_limits<double>::max)();
+      forEachCandidate([&](const Tiling& tiling) {
+        const double estimate = clocks(tiling);
+        if (estimate < least) least = estimate, entry.second = tiling;
+      });
+    }
+    return entry.second;
   }
 
   double clocks(const Tiling& tiling) const {
@@ -89,11 +98,15 @@ class TilingSearch {
 
     // A block of depth takes as long as the slowest of the tensor cores, shared memory and the L2 cache.
     const double bytes = (rows + columns / tiling.sharers) * kLineBytes;
-    const double block = greater(greater(4.0 * width, 160.0 + 2 * width), bytes / lesser(56.0, 4600 / busy));
-    const double tile = divideUp(blocks_, tiling.peers * tiling.splits) * block * (stagesOf(tiling) > 3 ? 1 : 1.05) +
-                        300 + 3 * width + (tiling.inTwoParts ? (heavy_ ? 8000 : 2000) : 0);
-    const double epilogue = 1000 + rows * columns / 8 / tiling.peers;
-    double total = waves * greater(tile, epilogue) + epilogue + (cluster > 1 ? 500 : 0) + (tiling.peers > 1 ? 1000 : 0);
+    const double block =
+        greater(greater(4.0 * width, 160.0 + 2 * width), bytes / lesser(64.0, (waves > 1 ? 5600 : 7000) / busy));
+    const SharedPlan shared = planShared(problem_, tiling, floatProduct_, capacity_);
+    // Three stages leave the copies too little time now and then.
+    const double tile = divideUp(blocks_, tiling.peers * tiling.splits) * block * (shared.stages > 3 ? 1 : 1.01) + 300 +
+                        2 * width + (shared.inTwoParts ? 3000 : 0);
+    const double epilogue = 600 + rows * columns / 12 / tiling.peers;
+    double total = waves * greater(tile, epilogue) + epilogue + (cluster > 1 ? 400 : 0) +
+                   (tiling.peers > 1 ? 2000 + 100 * tiling.peers + 10 * width : 0);
     if (tiling.splits > 1) {
       const double resultBytes = 4.0 * problem_.a.width * problem_.b.width * problem_.batches;
       total += kLaunchClocks + tiling.splits * (200 + 2 * resultBytes / (kMemoryBytesPerClock * capacity_.clusters[1]));
@@ -102,10 +115,8 @@ class TilingSearch {
   }
 
  private:
-  int stagesOf(const Tiling& tiling) const { return planShared(problem_, tiling, floatProduct_, capacity_).stages; }
-
   const Problem& problem_;
-  bool floatProduct_, heavy_;
+  bool floatProduct_;
   const Capacity& capacity_;
   Index blocks_;
 };

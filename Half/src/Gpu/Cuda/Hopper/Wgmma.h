@@ -57,26 +57,25 @@ struct Width {};
 #define HALF_SUMS_FOR_224 HALF_SUMS_FOR_192, HALF_SUMS_8(96), HALF_SUMS_8(104)
 #define HALF_SUMS_FOR_256 HALF_SUMS_FOR_224, HALF_SUMS_8(112), HALF_SUMS_8(120)
 
-#define HALF_WGMMA(N, descriptors, keep, transposes)                                                             \
-  template <bool ADepthMajor, bool BDepthMajor>                                                                  \
-  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint64_t a, std::uint64_t b, int accumulate) {            \
-    asm volatile("{.reg .pred p; setp.ne.b32 p, " keep ", 0;\n"                                                  \
-                 "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, "                 \
-                 descriptors ", p, 1, 1, " transposes ";}"                                                       \
-                 : HALF_SUMS_FOR_##N                                                                             \
-                 : "l"(a), "l"(b), "r"(accumulate), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1));         \
+#define HALF_WGMMA(N, descriptors, transposes)                                                   \
+  template <bool ADepthMajor, bool BDepthMajor>                                                  \
+  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint64_t a, std::uint64_t b) {            \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, " \
+                 descriptors ", 1, 1, 1, " transposes ";"                                        \
+                 : HALF_SUMS_FOR_##N                                                             \
+                 : "l"(a), "l"(b), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1));          \
   }
 
-/// Starts d = a * b, or d += a * b, for 64 rows, N columns and a depth of 16.
-HALF_WGMMA(16, "%8, %9", "%10", "%11, %12")
-HALF_WGMMA(32, "%16, %17", "%18", "%19, %20")
-HALF_WGMMA(64, "%32, %33", "%34", "%35, %36")
-HALF_WGMMA(96, "%48, %49", "%50", "%51, %52")
-HALF_WGMMA(128, "%64, %65", "%66", "%67, %68")
-HALF_WGMMA(160, "%80, %81", "%82", "%83, %84")
-HALF_WGMMA(192, "%96, %97", "%98", "%99, %100")
-HALF_WGMMA(224, "%112, %113", "%114", "%115, %116")
-HALF_WGMMA(256, "%128, %129", "%130", "%131, %132")
+/// Starts d += a * b for 64 rows, N columns and a depth of 16.
+HALF_WGMMA(16, "%8, %9", "%10, %11")
+HALF_WGMMA(32, "%16, %17", "%18, %19")
+HALF_WGMMA(64, "%32, %33", "%34, %35")
+HALF_WGMMA(96, "%48, %49", "%50, %51")
+HALF_WGMMA(128, "%64, %65", "%66, %67")
+HALF_WGMMA(160, "%80, %81", "%82, %83")
+HALF_WGMMA(192, "%96, %97", "%98, %99")
+HALF_WGMMA(224, "%112, %113", "%114, %115")
+HALF_WGMMA(256, "%128, %129", "%130, %131")
 // clang-format on
 
 #undef HALF_WGMMA
