@@ -31,6 +31,7 @@ TEST_BOTH_ORDERS("matrix products of integers are exact in every transposition")
                               {40, 50, 1},
                               {128, 128, 64},
                               {136, 264, 200},
+                              {128, 136, 1000},
                               {127, 129, 131},
                               {16, 8, 17000}}) {
       checkExact<Layout::value>(random, {s[0], s[1], s[2], transposes}, false);

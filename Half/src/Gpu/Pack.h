@@ -145,6 +145,16 @@ HALF_KERNEL_FUNC Pack<T> loadFew(const T* from, int count) {
   return pack(lanes);
 }
 
+/// Eight adjacent elements at any address, with a pack's worth of readable memory on either side.
+template <class T>
+HALF_KERNEL_FUNC Pack<T> loadRun(const T* from) {
+  if constexpr (sizeof(T) == 2) {
+    return Straddle<T>::load(from).join();
+  } else {
+    return loadFew(from, kPackSize);
+  }
+}
+
 /// Stores the lanes in `range` to adjacent elements; `to` is the place of lane 0, and is aligned if all are stored.
 template <class T>
 HALF_KERNEL_FUNC void storeAligned(T* to, const Pack<T>& values, LaneRange range) {

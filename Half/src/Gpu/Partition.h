@@ -100,7 +100,7 @@ struct Columns {
     // The fewest waves of threads of which the last is nearly full.
     const Index each = packs * lines.outer * sharers;
     Index total = wanted;
-    while (!inOrder && total < 6 * wanted && total % each * 16 > total) total += wanted;
+    while (!inOrder && total < 6 * wanted && total % each * 6 > total) total += wanted;
     const Index parts = greater<Index>(1, lesser(total / each, height / (kLeastRows * sharers)));
     const Index partHeight = divideUp(height, parts), usedParts = divideUp(height, partHeight);
     return {Divider::by(lines.inner),

@@ -8,9 +8,6 @@
 #include "Program.h"
 #include "Teams.h"
 
-#ifndef HALF_DEEP
-#define HALF_DEEP 2
-#endif
 namespace Half::internal::gpu {
 
 /// Where a kernel puts a state: finished in the output, or, if there are `partials`, as it is.
@@ -114,8 +111,7 @@ struct ReduceColumnsKernel {
   using State = typename Reducer::State;
   static constexpr int kMaxThreads = kBlockThreads;
   /// Eight large states leave room for few threads, so each must have more loads in flight.
-  static constexpr int kDepth =
-      Program<Tree>::kDepth * (Dense && sizeof(State) > 4 && Tree::kBytes <= 2 ? HALF_DEEP : 1);
+  static constexpr int kDepth = Program<Tree>::kDepth * (Dense && sizeof(State) > 4 && Tree::kBytes <= 2 ? 2 : 1);
 
   Program<Tree> program;
   Columns columns;

@@ -53,17 +53,17 @@ struct CopyAsynchronously {
 class FragmentReader {
  public:
   /// A fragment is four 8 x 8 matrices. A's go down the rows first, and B's along the depth.
-  HALF_KERNEL_FUNC FragmentReader(bool depthMajor, int firstRow, bool rowsFirst) : depthMajor_(depthMajor) {
+  HALF_KERNEL_FUNC FragmentReader(bool depthMajor, int firstRow, bool rowsFirst) {
     const int lane = threadIndex() % 32, fast = lane / 8 % 2, slow = lane / 16;
     const bool linesFirst = rowsFirst == depthMajor;
     offset_ = packOffset(firstRow + (linesFirst ? fast : slow) * 8 + lane % 8, linesFirst ? slow : fast);
   }
 
-  HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[4][4], const char* stage, int step) const {
+  HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[4][4], const char* stage, int step, bool depthMajor) const {
     const auto address = [&](int lines, int packs) {
       return sharedAddress(stage) + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
     };
-    if (depthMajor_) {
+    if (depthMajor) {
       HALF_UNROLL
       for (int i = 0; i < 4; ++i) HALF_LDMATRIX("", fragments[i], address(i, step));
     } else {
@@ -73,7 +73,6 @@ class FragmentReader {
   }
 
  private:
-  bool depthMajor_;
   int offset_;
 };
 
@@ -83,26 +82,51 @@ class FragmentReader {
 template <class Copy>
 class MmaCore : public Copy {
  public:
+  static constexpr bool kHasSteadyLoop = std::is_same_v<Copy, CopyAsynchronously>;
+
+  /// Which operands are depth-major, and whether this warp's part of the tile is outside the result.
+  struct Layouts {
+    bool a, b, idle;
+  };
+
+  template <bool A, bool B>
+  struct FixedLayouts {
+    HALF_KERNEL_FUNC operator Layouts() const { return {A, B, false}; }
+  };
+
   HALF_KERNEL_FUNC MmaCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : a_(aDepthMajor, firstRow(), true),
         b_(bDepthMajor, firstColumn(), false),
-        idle_(firstRow() >= rows || firstColumn() >= columns) {}
+        layouts_{aDepthMajor, bDepthMajor, firstRow() >= rows || firstColumn() >= columns} {}
 
-  HALF_KERNEL_FUNC void prepare(const char* a, const char* b) { read(a, b, 0); }
+  template <class Use>
+  HALF_KERNEL_FUNC void withLayouts(Use use) const {
+    if (layouts_.a) {
+      layouts_.b ? use(FixedLayouts<true, true>()) : use(FixedLayouts<true, false>());
+    } else {
+      layouts_.b ? use(FixedLayouts<false, true>()) : use(FixedLayouts<false, false>());
+    }
+  }
+
+  HALF_KERNEL_FUNC void prepare(const char* a, const char* b, Layouts layouts) { read(a, b, 0, layouts); }
 
   /// The fragments of each step are read while the step before it is multiplied.
-  HALF_KERNEL_FUNC void multiply(const char* a, const char* b) {
-    if (idle_) return;
+  HALF_KERNEL_FUNC void multiply(const char* a, const char* b, Layouts layouts) {
+    if (layouts.idle) return;
     HALF_UNROLL
     for (int step = 0; step < kSteps - 1; ++step) {
-      read(a, b, step + 1);
+      read(a, b, step + 1, layouts);
       multiplyStep(step);
     }
   }
 
-  HALF_KERNEL_FUNC void complete() {
-    if (!idle_) multiplyStep(kSteps - 1);
+  HALF_KERNEL_FUNC void complete(Layouts layouts) {
+    if (!layouts.idle) multiplyStep(kSteps - 1);
   }
+
+  HALF_KERNEL_FUNC void prepare(const char* a, const char* b) { prepare(a, b, layouts_); }
+  HALF_KERNEL_FUNC void multiply(const char* a, const char* b) { multiply(a, b, layouts_); }
+  HALF_KERNEL_FUNC void complete() { complete(layouts_); }
 
   HALF_KERNEL_FUNC void stage(char* tile) const {
     HALF_UNROLL
@@ -112,12 +136,12 @@ class MmaCore : public Copy {
  private:
   static constexpr int kSteps = kBlockDepth / 16;
 
-  static HALF_KERNEL_FUNC int firstRow() { return threadInGroup() / 32 % 2 * 64; }
-  static HALF_KERNEL_FUNC int firstColumn() { return threadInGroup() / 64 * 64; }
+  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() / 32 % 2 * 64; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / 64 * 64; }
 
-  HALF_KERNEL_FUNC void read(const char* a, const char* b, int step) {
-    a_.read(left_[step % 2], a, step);
-    b_.read(right_[step % 2], b, step);
+  HALF_KERNEL_FUNC void read(const char* a, const char* b, int step, Layouts layouts) {
+    a_.read(left_[step % 2], a, step, layouts.a);
+    b_.read(right_[step % 2], b, step, layouts.b);
   }
 
   HALF_KERNEL_FUNC void multiplyStep(int step) {
@@ -146,7 +170,7 @@ class MmaCore : public Copy {
   }
 
   FragmentReader a_, b_;
-  bool idle_;
+  Layouts layouts_;
   std::uint32_t left_[2][4][4], right_[2][4][4];
   float sums_[4][32] = {};
 };

@@ -7,6 +7,7 @@
 //   prepare(a, b)            may start reading the next stage
 //   multiply(a, b)           reads all of a stage and adds it to the thread's accumulators
 //   complete()               does whatever of that was put off, to fill the time after a barrier
+//   kHasSteadyLoop           whether withLayouts(use) calls `use` with constants, which those three then also take
 //   stage(tile)              writes the accumulators as floats
 
 #ifndef HALF_GPU_GEMM_BLOCKED_H
@@ -16,16 +17,11 @@
 
 namespace Half::internal::gpu::blocked {
 
-/// A group of threads has 128 x 128 of the tile. Where shared memory allows, a block has two side by side, which share
-/// A and so read a quarter less from the L2 cache.
-inline constexpr int kGroupThreads = 128, kGroupColumns = 128;
-
-HALF_KERNEL_FUNC int groupIndex() { return threadIndex() / kGroupThreads; }
-HALF_KERNEL_FUNC int threadInGroup() { return threadIndex() % kGroupThreads; }
+inline constexpr int kThreads = 128, kTileColumns = 128;
 
 /// One operand's stage is 128 lines of 64 halves. If it is depth-major, line i is row i of the tile. Otherwise lines 0
 /// to 63 are the steps of depth for the first 64 rows, and the other lines those for the rest.
-inline constexpr int kLineBytes = 128, kOperandBytes = 128 * kLineBytes;
+inline constexpr int kLineBytes = 128, kOperandBytes = 128 * kLineBytes, kStageBytes = 2 * kOperandBytes;
 
 /// The packs of a line are permuted so that eight lines can be read at one position without a bank conflict.
 HALF_KERNEL_FUNC int packOffset(int line, int pack) { return line * kLineBytes + (pack ^ (line & 7)) * 16; }
@@ -62,7 +58,7 @@ class Loader {
   HALF_KERNEL_FUNC Loader(const Operand& operand, Index firstRow)
       : operand_(operand),
         rows_(rowsFrom(operand, firstRow)),
-        line_(threadInGroup() / 8),
+        line_(threadIndex() / 8),
         element_(threadIndex() % 8 * kPackSize),
         corner_(firstRow * (operand.depthMajor ? operand.pitch : 1) + line_ * operand.pitch + element_) {}
 
@@ -138,22 +134,20 @@ class Loader {
 
 template <class Core, class Epilogue>
 struct Kernel {
-  static constexpr int kMaxThreads = 2 * kGroupThreads;
+  static constexpr int kMaxThreads = kThreads;
 
   Problem problem;
   Schedule schedule;
   Epilogue epilogue;
-  int stages, groups;
+  int stages;
 
   HALF_KERNEL_FUNC void operator()() const {
     char* const shared = launchSharedMemory();
-    Schedule::Work work = schedule.work(blockIndex(), 0);
-    work.column += groupIndex() * kGroupColumns;
+    const Schedule::Work work = schedule.work(blockIndex(), 0);
     Loader<Core> a(problem.a, work.row), b(problem.b, work.column);
     DepthCursor cursor(schedule, work.firstBlock);
     Core core(problem.a.depthMajor, problem.b.depthMajor, rowsFrom(problem.a, work.row),
               rowsFrom(problem.b, work.column));
-    const int stageBytes = (1 + groups) * kOperandBytes, bOffset = (1 + groupIndex()) * kOperandBytes;
 
     // Turn t is done with block t's stage at its barrier, and refills it with block t + stages. The negative turns
     // fill the pipeline.
@@ -161,20 +155,20 @@ struct Kernel {
     int stage = 0;
     HALF_NO_UNROLL
     for (int turn = -stages; turn < work.blocks; ++turn) {
-      char* const current = shared + stage * stageBytes;
+      char* const current = shared + stage * kStageBytes;
       stage = stage + 1 == stages ? 0 : stage + 1;
-      const char* const next = shared + stage * stageBytes;
+      const char* const next = shared + stage * kStageBytes;
       if (turn >= 0) {
-        core.multiply(current, current + bOffset);
+        core.multiply(current, current + kOperandBytes);
         Core::wait(stages - 2);
         syncBlock();
-        core.prepare(next, next + bOffset);
+        core.prepare(next, next + kOperandBytes);
         core.complete();
       }
       if (turn + stages < work.blocks) {
         if (newTerm) a.select(work.batch, cursor), b.select(work.batch, cursor);
         const auto depth = static_cast<int>(lesser<Index>(problem.depth - cursor.block * kBlockDepth, kBlockDepth));
-        loadStage(a, b, current, current + bOffset, depth);
+        loadStage(a, b, current, depth);
         a.advance(), b.advance();
         newTerm = cursor.advance(schedule);
       }
@@ -182,38 +176,57 @@ struct Kernel {
       if (turn == -1) {
         Core::wait(stages - 1);
         syncBlock();
-        core.prepare(next, next + bOffset);
+        core.prepare(next, next + kOperandBytes);
+        if constexpr (Core::kHasSteadyLoop) {
+          // All but the last block to load, which may be cut short.
+          const int steady =
+              problem.terms == 1 && stages == 3 && a.isPlain() && b.isPlain() ? work.blocks - stages - 1 : 0;
+          if (steady > 0) {
+            core.withLayouts([&](auto layouts) { runSteadily(core, layouts, a, b, steady); });
+            turn += steady, cursor.block += steady, stage = steady % 3;
+          }
+        }
       }
     }
-    char* const tile = shared + groupIndex() * staging::bytes(kGroupColumns, sizeof(float));
     syncBlock();
-    core.stage(tile);
+    core.stage(shared);
     syncBlock();
-    epilogue.drain(FloatTile{tile}, work, kGroupColumns, threadInGroup(), kGroupThreads);
+    epilogue.drain(FloatTile{shared}, work, kTileColumns, threadIndex(), kThreads);
   }
 
-  /// Each group loads its own B, and they divide A.
-  HALF_KERNEL_FUNC void loadStage(const Loader<Core>& a, const Loader<Core>& b, char* aStage, char* bStage,
-                                  int depth) const {
-    if (a.isPlain() && b.isPlain() && depth == kBlockDepth) {
-      a.loadPlain(aStage, groupIndex());
-      b.loadPlain(bStage, 0);
-      b.loadPlain(bStage, 1);
-      if (groups == 1) a.loadPlain(aStage, 1);
-      return;
-    }
+  /// The same turns without a branch, for three stages of which the first is next.
+  template <class Layouts>
+  static HALF_KERNEL_FUNC void runSteadily(Core& core, Layouts layouts, Loader<Core>& a, Loader<Core>& b, int turns) {
+    char* const shared = launchSharedMemory();
     HALF_NO_UNROLL
-    for (int panel = 0; panel < 2; ++panel) {
-      if (groups == 1 || panel == groupIndex()) a.load(aStage, panel, depth);
-      b.load(bStage, panel, depth);
+    for (int offset = 0; turns > 0; --turns, a.advance(), b.advance()) {
+      char* const current = shared + offset;
+      offset = offset == 2 * kStageBytes ? 0 : offset + kStageBytes;
+      core.multiply(current, current + kOperandBytes, layouts);
+      Core::wait(1);
+      syncBlock();
+      core.prepare(shared + offset, shared + offset + kOperandBytes, layouts);
+      HALF_UNROLL
+      for (int panel = 0; panel < 2; ++panel) a.loadPlain(current, panel), b.loadPlain(current + kOperandBytes, panel);
+      Core::commit();
+      core.complete(layouts);
+    }
+  }
+
+  static HALF_KERNEL_FUNC void loadStage(const Loader<Core>& a, const Loader<Core>& b, char* stage, int depth) {
+    if (a.isPlain() && b.isPlain() && depth == kBlockDepth) {
+      HALF_UNROLL
+      for (int panel = 0; panel < 2; ++panel) a.loadPlain(stage, panel), b.loadPlain(stage + kOperandBytes, panel);
+    } else {
+      HALF_NO_UNROLL
+      for (int panel = 0; panel < 2; ++panel) a.load(stage, panel, depth), b.load(stage + kOperandBytes, panel, depth);
     }
   }
 };
 
 /// Splits the depth as far as the accumulators require, and further while that shortens the estimate.
-inline Index chooseSplits(const Problem& problem, int tileColumns, Index residentBlocks, double blockClocks,
-                          int multiprocessors) {
-  const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, tileColumns) * problem.batches;
+inline Index chooseSplits(const Problem& problem, Index residentBlocks, double blockClocks, int multiprocessors) {
+  const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, kTileColumns) * problem.batches;
   const double resultBytes = 4.0 * problem.a.width * problem.b.width * problem.batches;
   const auto clocks = [&](Index splits) {
     const double traffic = 2 * resultBytes * splits / (kMemoryBytesPerClock * multiprocessors);
@@ -231,20 +244,17 @@ inline Index chooseSplits(const Problem& problem, int tileColumns, Index residen
 
 template <class Core, class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue, double throughput) {
-  const auto room = static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kOperandBytes;
-  const Index wideTiles =
-      divideUp(problem.a.width, kTileRows) * (problem.b.width / (2 * kGroupColumns)) * problem.batches;
-  const int groups = room >= 9 && wideTiles >= context.multiprocessors() ? 2 : 1;
-  // Either way the stages have room for the finished tile as floats.
-  const int stages = room >= 6 ? 3 : 2, resident = groups == 1 && room >= 4 * stages ? 2 : 1;
-  const double blockClocks = resident * groups * double{kTileRows * kGroupColumns * kBlockDepth} / throughput;
-  const Index splits = chooseSplits(problem, groups * kGroupColumns, Index{resident} * context.multiprocessors(),
-                                    blockClocks, context.multiprocessors());
-  const Schedule schedule = Schedule::of(problem, {groups * kGroupColumns, 1, 1, splits});
+  static_assert(staging::bytes(kTileColumns, sizeof(float)) <= 2 * kStageBytes);
+  const auto room = static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kStageBytes;
+  // Two blocks on a multiprocessor fill each other's pauses, which is worth more than a third stage.
+  const int resident = room >= 4 ? 2 : 1, stages = lesser(room / resident, 3);
+  const double blockClocks = resident * double{kTileRows * kTileColumns * kBlockDepth} / throughput;
+  const Index splits =
+      chooseSplits(problem, Index{resident} * context.multiprocessors(), blockClocks, context.multiprocessors());
+  const Schedule schedule = Schedule::of(problem, {kTileColumns, 1, 1, splits});
   withSplits(context, epilogue, problem.batches, splits, [&](const Epilogue& routed) {
-    launch(Kernel<Core, Epilogue>{problem, schedule, routed, stages, groups},
-           {schedule.units, groups * kGroupThreads, static_cast<std::size_t>(stages) * (1 + groups) * kOperandBytes},
-           context.stream());
+    launch(Kernel<Core, Epilogue>{problem, schedule, routed, stages},
+           {schedule.units, kThreads, static_cast<std::size_t>(stages) * kStageBytes}, context.stream());
   });
 }
 

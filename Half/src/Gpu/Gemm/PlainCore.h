@@ -11,6 +11,8 @@ namespace Half::internal::gpu::blocked {
 /// A thread has every sixteenth row and every eighth column of the tile.
 class PlainCore : public CopyThroughRegisters {
  public:
+  static constexpr bool kHasSteadyLoop = false;
+
   HALF_KERNEL_FUNC PlainCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : aDepthMajor_(aDepthMajor), bDepthMajor_(bDepthMajor), idle_(firstRow() >= rows || firstColumn() >= columns) {}
 
@@ -45,11 +47,11 @@ class PlainCore : public CopyThroughRegisters {
   }
 
  private:
-  static constexpr int kRowStep = 16, kColumnStep = kGroupThreads / kRowStep;
-  static constexpr int kRows = kTileRows / kRowStep, kColumns = kGroupColumns / kColumnStep;
+  static constexpr int kRowStep = 16, kColumnStep = kThreads / kRowStep;
+  static constexpr int kRows = kTileRows / kRowStep, kColumns = kTileColumns / kColumnStep;
 
-  static HALF_KERNEL_FUNC int firstRow() { return threadInGroup() % kRowStep; }
-  static HALF_KERNEL_FUNC int firstColumn() { return threadInGroup() / kRowStep; }
+  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() % kRowStep; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / kRowStep; }
 
   static HALF_KERNEL_FUNC float element(const char* operand, bool depthMajor, int row, int k) {
     const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;

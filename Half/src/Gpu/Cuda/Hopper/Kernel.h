@@ -191,7 +191,8 @@ struct MainLoop {
   /// Whether the consumers join in the epilogue of this unit, because they have nothing else to do or would soon be
   /// waiting for it.
   HALF_KERNEL_FUNC bool allFinish(Index unit) const {
-    return !shared.inTwoParts && (unit + clusterCount() >= schedule.units || schedule.blocksPerSlice <= 3);
+    return !shared.inTwoParts &&
+           (unit + clusterCount() >= schedule.units || schedule.blocksPerSlice * 48 <= schedule.tiling.tileColumns);
   }
 
  private:
