@@ -47,7 +47,7 @@ struct ScanRowsKernel : ScanArguments<Reducer, Tree> {
       const auto fetched = this->program.fetch(packsFrom<kDepth, Dense>(share.origin, start, step, share.end));
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
-        if (done + u * step >= span) break;
+        if (done + u * step >= span) continue;
         const int at = start + u * step;
         const LaneRange range = LaneRange::between(at, share.begin, share.end);
         const auto values = unpack(masked(this->program.evaluate(fetched, u), range, Reducer::neutral()));

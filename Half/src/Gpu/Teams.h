@@ -51,7 +51,7 @@ HALF_KERNEL_FUNC typename Reducer::State scanTeam(typename Reducer::State state,
   if (member == 0) Reducer::merge(state, carry);
   HALF_UNROLL
   for (int distance = 1; distance < warpWidth(); distance *= 2) {
-    if (distance >= teamSize) break;
+    if (distance >= teamSize) continue;
     const auto earlier = valueOfLane(state, greater(laneIndex() - distance, 0));
     if (member >= distance) Reducer::merge(state, earlier);
   }
