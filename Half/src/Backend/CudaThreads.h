@@ -16,14 +16,14 @@ using ::__shfl_sync;
 using ::__shfl_up_sync;
 using ::__shfl_xor_sync;
 
-#define HALF_SHUFFLE(name, spelling, Lane)                                                         \
-  template <class T>                                                                               \
+#define HALF_SHUFFLE(name, spelling, Lane)                                                            \
+  template <class T>                                                                                  \
   HALF_DEVICE internal::IfOurs<T> spelling(unsigned mask, T value, Lane lane, int width = warpSize) { \
-    return T::fromBits(::spelling(mask, std::uint32_t{value.bits()}, lane, width));                \
-  }                                                                                                \
-  template <class T>                                                                               \
-  HALF_DEVICE internal::IfOurs<T> name(T value, Lane lane, int width = warpSize) {                 \
-    return spelling(0xFFFFFFFFU, value, lane, width);                                              \
+    return T::fromBits(::spelling(mask, std::uint32_t{value.bits()}, lane, width));                   \
+  }                                                                                                   \
+  template <class T>                                                                                  \
+  HALF_DEVICE internal::IfOurs<T> name(T value, Lane lane, int width = warpSize) {                    \
+    return spelling(0xFFFFFFFFU, value, lane, width);                                                 \
   }
 HALF_SHUFFLE(shuffle, __shfl_sync, int)
 HALF_SHUFFLE(shuffleUp, __shfl_up_sync, unsigned)

@@ -21,7 +21,8 @@ inline std::to_chars_result to_chars(char* first, char* last, half a) {
 inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format) {
   if (format == std::chars_format::hex) return std::to_chars(first, last, static_cast<double>(a), format);
   const bool scientific = format == std::chars_format::scientific;
-  return std::to_chars(first, last, scientific ? internal::shortestDecimal(a) : internal::shortestPlainDecimal(a), format);
+  return std::to_chars(first, last, scientific ? internal::shortestDecimal(a) : internal::shortestPlainDecimal(a),
+                       format);
 }
 
 inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format, int precision) {

@@ -36,20 +36,34 @@ template <Relation R>
 HALF_FUNC constexpr std::uint32_t compareMask(half2 a, half2 b) {
   const std::uint32_t x = a.bits(), y = b.bits();
   switch (R) {
-    case Relation::Equal: return HALF_PRIMITIVE(equalMask(x, y));
-    case Relation::LessOrGreater: return HALF_PRIMITIVE(lessMask(x, y)) | HALF_PRIMITIVE(lessMask(y, x));
-    case Relation::Less: return HALF_PRIMITIVE(lessMask(x, y));
-    case Relation::LessEqual: return HALF_PRIMITIVE(lessEqualMask(x, y));
-    case Relation::Greater: return HALF_PRIMITIVE(lessMask(y, x));
-    case Relation::GreaterEqual: return HALF_PRIMITIVE(lessEqualMask(y, x));
-    case Relation::Ordered: return ~HALF_PRIMITIVE(unorderedMask(x, y));
-    case Relation::EqualOrUnordered: return HALF_PRIMITIVE(equalMask(x, y)) | HALF_PRIMITIVE(unorderedMask(x, y));
-    case Relation::NotEqual: return ~HALF_PRIMITIVE(equalMask(x, y));
-    case Relation::LessOrUnordered: return ~HALF_PRIMITIVE(lessEqualMask(y, x));
-    case Relation::LessEqualOrUnordered: return ~HALF_PRIMITIVE(lessMask(y, x));
-    case Relation::GreaterOrUnordered: return ~HALF_PRIMITIVE(lessEqualMask(x, y));
-    case Relation::GreaterEqualOrUnordered: return ~HALF_PRIMITIVE(lessMask(x, y));
-    case Relation::Unordered: break;
+    case Relation::Equal:
+      return HALF_PRIMITIVE(equalMask(x, y));
+    case Relation::LessOrGreater:
+      return HALF_PRIMITIVE(lessMask(x, y)) | HALF_PRIMITIVE(lessMask(y, x));
+    case Relation::Less:
+      return HALF_PRIMITIVE(lessMask(x, y));
+    case Relation::LessEqual:
+      return HALF_PRIMITIVE(lessEqualMask(x, y));
+    case Relation::Greater:
+      return HALF_PRIMITIVE(lessMask(y, x));
+    case Relation::GreaterEqual:
+      return HALF_PRIMITIVE(lessEqualMask(y, x));
+    case Relation::Ordered:
+      return ~HALF_PRIMITIVE(unorderedMask(x, y));
+    case Relation::EqualOrUnordered:
+      return HALF_PRIMITIVE(equalMask(x, y)) | HALF_PRIMITIVE(unorderedMask(x, y));
+    case Relation::NotEqual:
+      return ~HALF_PRIMITIVE(equalMask(x, y));
+    case Relation::LessOrUnordered:
+      return ~HALF_PRIMITIVE(lessEqualMask(y, x));
+    case Relation::LessEqualOrUnordered:
+      return ~HALF_PRIMITIVE(lessMask(y, x));
+    case Relation::GreaterOrUnordered:
+      return ~HALF_PRIMITIVE(lessEqualMask(x, y));
+    case Relation::GreaterEqualOrUnordered:
+      return ~HALF_PRIMITIVE(lessMask(x, y));
+    case Relation::Unordered:
+      break;
   }
   return HALF_PRIMITIVE(unorderedMask(x, y));
 }

@@ -58,7 +58,8 @@ class __attribute__((may_alias)) half {
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0>
   HALF_FUNC constexpr explicit half(T x) : bits_(internal::roundToHalf<Rounding::Nearest>(x)) {}
   template <class T, internal::Require<internal::kIsLongDouble<T>> = 0>
-  HALF_HOST_CONSTEXPR explicit half(T x) : bits_(internal::soft::narrowWord<Rounding::Nearest, double>(internal::roundToOddDouble(x))) {}
+  HALF_HOST_CONSTEXPR explicit half(T x)
+      : bits_(internal::soft::narrowWord<Rounding::Nearest, double>(internal::roundToOddDouble(x))) {}
 
   /// From `Eigen::half`, `__half`, `_Float16` or `__fp16`, bit for bit.
   template <class T, internal::Require<internal::kIsForeignHalf<T>> = 0>
@@ -102,8 +103,12 @@ class __attribute__((may_alias)) half {
   }
 
   /// As std::min and std::max, for generic code that calls them unqualified. The parentheses keep macros away.
-  HALF_FUNC friend constexpr auto(min)(half a, half b) -> half { return HALF_PRIMITIVE(less(b.bits_, a.bits_)) ? b : a; }
-  HALF_FUNC friend constexpr auto(max)(half a, half b) -> half { return HALF_PRIMITIVE(less(a.bits_, b.bits_)) ? b : a; }
+  HALF_FUNC friend constexpr auto(min)(half a, half b) -> half {
+    return HALF_PRIMITIVE(less(b.bits_, a.bits_)) ? b : a;
+  }
+  HALF_FUNC friend constexpr auto(max)(half a, half b) -> half {
+    return HALF_PRIMITIVE(less(a.bits_, b.bits_)) ? b : a;
+  }
 
  private:
   struct Raw {};
@@ -116,7 +121,7 @@ class __attribute__((may_alias)) half {
 /// results saturate, and a NaN gives 0. Between half and another binary16 type it copies the bits.
 template <class To, Rounding R = Rounding::Nearest, class From,
           internal::Require<(std::is_same_v<To, half> && !internal::kIsLongDouble<From>) ||
-(std::is_same_v<From, half> && !internal::kIsLongDouble<To>)> = 0>
+                            (std::is_same_v<From, half> && !internal::kIsLongDouble<To>)> = 0>
 HALF_FUNC constexpr To convert(From x) {
   if constexpr (internal::kIsReal<From> || internal::kActsAsInteger<From>) {
     return half::fromBits(internal::roundToHalf<R>(x));

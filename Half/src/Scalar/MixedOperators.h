@@ -55,22 +55,36 @@ HALF_FUNC constexpr float comparable(half a) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and attributes
 #define HALF_PROMOTING_ARITHMETIC(Attributes, kind, op, assign) \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes T operator op(half a, T x) { return static_cast<T>(a) op x; } \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes T operator op(T x, half a) { return x op static_cast<T>(a); } \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes half& operator assign(half& a, T x) { return a = half(a op x); } \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes T& operator assign(T& x, half a) { return x assign static_cast<T>(a); }
-#define HALF_MIXED_ARITHMETIC(op, assign) \
+  template <class T, internal::Require<internal::kind<T>> = 0>  \
+  Attributes T operator op(half a, T x) {                       \
+    return static_cast<T>(a) op x;                              \
+  }                                                             \
+  template <class T, internal::Require<internal::kind<T>> = 0>  \
+  Attributes T operator op(T x, half a) {                       \
+    return x op static_cast<T>(a);                              \
+  }                                                             \
+  template <class T, internal::Require<internal::kind<T>> = 0>  \
+  Attributes half& operator assign(half & a, T x) {             \
+    return a = half(a op x);                                    \
+  }                                                             \
+  template <class T, internal::Require<internal::kind<T>> = 0>  \
+  Attributes T& operator assign(T & x, half a) {                \
+    return x assign static_cast<T>(a);                          \
+  }
+#define HALF_MIXED_ARITHMETIC(op, assign)                                \
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr half operator op(half a, T n) { return internal::applyWithInteger<*#op, false>(a, n); } \
+  HALF_FUNC constexpr half operator op(half a, T n) {                    \
+    return internal::applyWithInteger<*#op, false>(a, n);                \
+  }                                                                      \
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr half operator op(T n, half a) { return internal::applyWithInteger<*#op, true>(a, n); } \
+  HALF_FUNC constexpr half operator op(T n, half a) {                    \
+    return internal::applyWithInteger<*#op, true>(a, n);                 \
+  }                                                                      \
   template <class T, internal::Require<internal::kActsAsInteger<T>> = 0> \
-  HALF_FUNC constexpr half& operator assign(half& a, T n) { return a = a op n; } \
-  HALF_PROMOTING_ARITHMETIC(HALF_FUNC constexpr, kIsReal, op, assign) \
+  HALF_FUNC constexpr half& operator assign(half & a, T n) {             \
+    return a = a op n;                                                   \
+  }                                                                      \
+  HALF_PROMOTING_ARITHMETIC(HALF_FUNC constexpr, kIsReal, op, assign)    \
   HALF_PROMOTING_ARITHMETIC(HALF_HOST_CONSTEXPR, kIsLongDouble, op, assign)
 HALF_MIXED_ARITHMETIC(+, +=)
 HALF_MIXED_ARITHMETIC(-, -=)
@@ -80,12 +94,17 @@ HALF_MIXED_ARITHMETIC(/, /=)
 #undef HALF_PROMOTING_ARITHMETIC
 
 #define HALF_COMPARISON_WITH(Attributes, kind, op, mirrored, withNan, test) \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes bool operator op(half a, T x) { return internal::isNan(a.bits()) ? withNan : test; } \
-  template <class T, internal::Require<internal::kind<T>> = 0> \
-  Attributes bool operator mirrored(T x, half a) { return a op x; }
-#define HALF_MIXED_COMPARISON(op, mirrored, withNan) \
-  HALF_COMPARISON_WITH(HALF_FUNC constexpr, kActsAsInteger, op, mirrored, withNan, internal::comparable(a) op internal::comparable(x)) \
+  template <class T, internal::Require<internal::kind<T>> = 0>              \
+  Attributes bool operator op(half a, T x) {                                \
+    return internal::isNan(a.bits()) ? withNan : test;                      \
+  }                                                                         \
+  template <class T, internal::Require<internal::kind<T>> = 0>              \
+  Attributes bool operator mirrored(T x, half a) {                          \
+    return a op x;                                                          \
+  }
+#define HALF_MIXED_COMPARISON(op, mirrored, withNan)                                                \
+  HALF_COMPARISON_WITH(HALF_FUNC constexpr, kActsAsInteger, op, mirrored, withNan,                  \
+                       internal::comparable(a) op internal::comparable(x))                          \
   HALF_COMPARISON_WITH(HALF_FUNC constexpr, kIsReal, op, mirrored, withNan, static_cast<T>(a) op x) \
   HALF_COMPARISON_WITH(HALF_HOST_CONSTEXPR, kIsLongDouble, op, mirrored, withNan, static_cast<T>(a) op x)
 HALF_MIXED_COMPARISON(==, ==, false)

@@ -52,7 +52,8 @@ inline constexpr bool kActsAsInteger =
 template <class T>
 inline constexpr bool kIsForeignHalf = kIsOneOf<T, ::__half, Eigen::half>;
 // Before version 13, GCC offers _Float16 to C++ only on x86.
-#if defined(__FLT16_MANT_DIG__) && !defined(__CUDA_ARCH__) && (defined(__clang__) || defined(__SSE2__) || __GNUC__ >= 13)
+#if defined(__FLT16_MANT_DIG__) && !defined(__CUDA_ARCH__) && \
+    (defined(__clang__) || defined(__SSE2__) || __GNUC__ >= 13)
 #define HALF_HAS_FLOAT16
 template <>
 inline constexpr bool kIsForeignHalf<_Float16> = true;

@@ -142,9 +142,9 @@ class Lowered {
   Lowered(const Lowered&) = delete;
   Lowered& operator=(const Lowered&) = delete;
 
-  const Tree& tree() const { return tree_; }
-  View* leaves() { return leaves_; }
-  Views views() { return {leaves_, Tree::kLeaves}; }
+  Tree tree() const { return tree_; }
+  View* leaves() { return Tree::kLeaves > 0 ? leaves_ : nullptr; }
+  Views views() { return {leaves(), Tree::kLeaves}; }
 
  private:
   View leaves_[greater(Tree::kLeaves, 1)];
@@ -169,7 +169,7 @@ View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
   } else if constexpr (kIsKind<Xpr, Kind::Cut>) {
     // Cut first, so that only the part that is used is computed.
     Lowered<Xpr> lowered(evaluation, xpr);
-    const auto& tree = narrowed(lowered.tree());
+    const auto tree = narrowed(lowered.tree());
     if constexpr (std::is_same_v<Bare<decltype(tree)>, Load<half>>) {
       return lowered.leaves()[0];
     } else {
