@@ -19,7 +19,8 @@ void measureTilings(const MatrixProduct& p) {
   };
   const engine::Problem problem = {operand(a, p.m, p.transposeA), operand(b, p.n, !p.transposeB), p.k, 1, 1};
   using Epilogue = engine::Epilogue<half, engine::Supplied<half>, engine::NoHook>;
-  const Epilogue epilogue = {{}, engine::denseView(c.data(), c.size()).access(), {}, p.m, p.n, nullptr, 0};
+  const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
+                                                 engine::denseView(c.data(), c.size()), engine::NoHook());
   const engine::Context planning(gpu().stream());
   if (!engine::hopper::available<Epilogue>(planning.device()))
     throw std::runtime_error("this needs a Hopper GPU and sm_90a");

@@ -45,8 +45,8 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
                         << tiling.peers << ", splits " << tiling.splits);
     Placed<half, 2> c(expected.dimensions());
     engine::Context context(gpu().stream());
-    const Epilogue epilogue = {{}, engine::denseView(c->data(), c->size()).access(), {}, product.m, product.n, nullptr,
-                               0};
+    const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
+                                                   engine::denseView(c->data(), c->size()), engine::NoHook());
     engine::hopper::multiply(context, problem, epilogue, tiling);
     CHECK_SAME(c.download(), expected);
   }
@@ -65,6 +65,8 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
   // More tiles than multiprocessors, so that each block takes several.
   checkTilings({2440, 2056, 264, 1}, whole);
   checkTilings({2440, 2056, 72, 2}, whole);
+  // One small B, which stays in shared memory.
+  for (const int transposes : {0, 3}) checkTilings({200000, 24, 136, transposes}, {{32, 1, 1, 1}, {64, 2, 1, 1}});
 }
 
 }  // namespace

@@ -23,9 +23,9 @@ struct Load {
   static constexpr int kLeaves = 1;
   static constexpr int kBytes = sizeof(T);
 
-  template <int N, bool Dense>
-  HALF_KERNEL_FUNC Array<Pack<T>, N> fetch(const Access* leaves, const Places<N, Dense>& at) const {
-    return leaves->load<T>(at);
+  template <class Leaf, class Where>
+  HALF_KERNEL_FUNC auto fetch(const Leaf* leaves, const Where& at) const {
+    return leaves->template load<T>(at);
   }
 
   template <int N, class Given>
@@ -41,8 +41,8 @@ struct Unfetched {
   static constexpr int kLeaves = 0;
   static constexpr int kBytes = 0;
 
-  template <class Where>
-  HALF_KERNEL_FUNC Nothing fetch(const Access*, const Where&) const {
+  template <class Leaf, class Where>
+  HALF_KERNEL_FUNC Nothing fetch(const Leaf*, const Where&) const {
     return {};
   }
 };
@@ -92,8 +92,8 @@ struct Apply {
   Functor functor;
   Slots<Numbers, Children...> children;
 
-  template <class Where>
-  HALF_KERNEL_FUNC auto fetch(const Access* leaves, const Where& at) const {
+  template <class Leaf, class Where>
+  HALF_KERNEL_FUNC auto fetch(const Leaf* leaves, const Where& at) const {
     return fetchEach(leaves, at, Numbers());
   }
 
@@ -106,8 +106,8 @@ struct Apply {
   template <int Child, int... I>
   static constexpr int kLeavesBefore = ((I < Child ? Children::kLeaves : 0) + ...);
 
-  template <class Where, int... I>
-  HALF_KERNEL_FUNC auto fetchEach(const Access* leaves, const Where& at, std::integer_sequence<int, I...>) const {
+  template <class Leaf, class Where, int... I>
+  HALF_KERNEL_FUNC auto fetchEach(const Leaf* leaves, const Where& at, std::integer_sequence<int, I...>) const {
     return Slots<Numbers, decltype(slot<I>(children).fetch(leaves, at))...>{
         {slot<I>(children).fetch(leaves + kLeavesBefore<I, I...>, at)}...};
   }

@@ -65,6 +65,10 @@ class Node : public Eigen::TensorBase<Derived, Eigen::ReadOnlyAccessors> {
   using Nested = Derived;
   using StorageKind = typename Eigen::internal::traits<Derived>::StorageKind;
   using Index = typename Eigen::internal::traits<Derived>::Index;
+
+ private:
+  Node() = default;
+  friend Derived;
 };
 
 template <Normalisation Kind, class Operand>

@@ -191,7 +191,7 @@ struct Kernel {
     syncBlock();
     core.stage(shared);
     syncBlock();
-    epilogue.drain(FloatTile{shared}, work, kTileColumns, threadIndex(), kThreads);
+    epilogue.drain(FloatTile{shared}, work, epilogue.shareOf(work, kTileColumns, threadIndex(), kThreads));
   }
 
   /// The same turns without a branch, for three stages of which the first is next.

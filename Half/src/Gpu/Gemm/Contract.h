@@ -121,8 +121,7 @@ void contract(Context& context, const ContractionIndices& shape, View (&operands
   if constexpr (!std::is_same_v<Hook, NoHook>) facts.fixedFirst = rowOperand;
   const Preparation preparation(context, shape, operands, {leaves, Tree::kLeaves}, destination, facts);
   const Problem& problem = preparation.problem();
-  const Finish epilogue = {
-      programOf(tree, leaves), destination.view().access(), hook, problem.a.width, problem.b.width, nullptr, 0};
+  const Finish epilogue = epilogueOf<Product>(problem, tree, leaves, destination.view(), hook);
   if (problem.depth == 0) {
     withSplits(context, epilogue, problem.batches, 0, [](const Finish&) {});
   } else {

@@ -8,6 +8,7 @@
 #include "../Context.h"
 #include "../Program.h"
 #include "Problem.h"
+#include "Stepping.h"
 
 namespace Half::internal::gpu {
 
@@ -74,6 +75,7 @@ struct Epilogue {
   /// If set, tiles go here as they are, with columns padded to whole packs, and `finish` waits for their sum.
   float* partials;
   Index splitStride;
+  Stepping<Tree::kLeaves> stepping;
 
   /// Takes N packs at `row` of the columns from `column` on, `step` apart, of which only the first `count` exist.
   /// Columns are counted across the batches, and `read()` gives the product's packs.
@@ -87,54 +89,103 @@ struct Epilogue {
       places.count[u] = u < count ? lanes : 0;
     }
     const auto fetched = program.fetch(places);
-    const Array<Pack<Product>, N> products = read();
-    Array<Pack<typename Tree::Scalar>, N> results;
-    HALF_UNROLL
-    for (int u = 0; u < N; ++u) {
-      Pack<Product> product = products[u];
-      if constexpr (!std::is_same_v<Hook, NoHook>) {
-        Lanes<Product> values = unpack(product);
-        if (u < count) hook(values.items, row, column + u * step, lanes);
-        product = pack(values);
-      }
-      results[u] = program.evaluate(fetched, u, product);
-    }
-    destination.store(places, results);
+    destination.store(places, evaluate(fetched, read(), row, column, step, count, lanes));
   }
 
-  /// Takes a share of `tileColumns` staged columns, as one of `threads`. `tile` has `floats(row, column)` for one
-  /// pack, and `products<T>(row, columns)` for several.
-  template <int N = kDepth, class Tile>
-  HALF_KERNEL_FUNC void drain(const Tile& tile, const Schedule::Work& work, int tileColumns, int thread,
-                              int threads) const {
-    const auto height = static_cast<int>(lesser<Index>(rows - work.row, kTileRows));
-    const auto width = static_cast<int>(lesser<Index>(columns - work.column, tileColumns));
-    // Each thread keeps to one pack of rows. A low tile has fewer of those, and so more threads across.
-    const int rowBits = height > 64 ? 4 : height > 32 ? 3 : 2;
-    const int row = (thread & ((1 << rowBits) - 1)) * kPackSize, step = threads >> rowBits;
-    if (row >= height) return;
-    const Index firstColumn = work.batch * columns + work.column;
+  /// One thread's part of a tile: a pack of rows, in every `step`-th column from `first` on.
+  struct Share {
+    int row, first, step, width;
+    /// The tile's first column, counted across the batches.
+    Index origin;
 
+    /// The next N columns, of which `count` are before `end`; the others repeat the first.
+    template <int N>
+    HALF_KERNEL_FUNC Array<int, N> columnsFrom(int column, int end, int& count) const {
+      Array<int, N> staged;
+      count = 0;
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) {
+        staged[u] = column + u * step < end ? column + u * step : column;
+        count += column + u * step < end ? 1 : 0;
+      }
+      return staged;
+    }
+  };
+
+  HALF_KERNEL_FUNC Share shareOf(const Schedule::Work& work, int tileColumns, int thread, int threads) const {
+    const auto height = static_cast<int>(lesser<Index>(rows - work.row, kTileRows));
+    // A low tile has fewer packs of rows, and so more threads across.
+    const int rowBits = height > 64 ? 4 : height > 32 ? 3 : 2, row = (thread & ((1 << rowBits) - 1)) * kPackSize;
+    const int width = row < height ? static_cast<int>(lesser<Index>(columns - work.column, tileColumns)) : 0;
+    return {row, thread >> rowBits, threads >> rowBits, width, work.batch * columns + work.column};
+  }
+
+  /// Finishes a share of a staged tile, which has `floats(row, column)` for one pack and `products<T>(row, columns)`
+  /// for several.
+  template <int N = kDepth, class Tile>
+  HALF_KERNEL_FUNC void drain(const Tile& tile, const Schedule::Work& work, const Share& share) const {
     if (partials != nullptr) {
-      float* const to = partials + work.split * splitStride + work.row + row;
-      for (int column = thread >> rowBits; column < width; column += step) {
-        *reinterpret_cast<Pack<float>*>(to + (firstColumn + column) * roundUp(rows, kPackSize)) =
-            pack(tile.floats(row, column));
+      float* const to = partials + work.split * splitStride + work.row + share.row;
+      for (int column = share.first; column < share.width; column += share.step) {
+        *reinterpret_cast<Pack<float>*>(to + (share.origin + column) * roundUp(rows, kPackSize)) =
+            pack(tile.floats(share.row, column));
       }
       return;
     }
     HALF_NO_UNROLL
-    for (int column = thread >> rowBits; column < width; column += N * step) {
-      Array<int, N> staged;
-      int count = 0;
-      HALF_UNROLL
-      for (int u = 0; u < N; ++u) {
-        staged[u] = column + u * step < width ? column + u * step : column;
-        count += column + u * step < width ? 1 : 0;
-      }
-      finish<N>(work.row + row, firstColumn + column, step, count,
-                [&] { return tile.template products<Product>(row, staged); });
+    for (int column = share.first, count = 0; column < share.width; column += N * share.step) {
+      const Array<int, N> staged = share.template columnsFrom<N>(column, share.width, count);
+      finish<N>(work.row + share.row, share.origin + column, share.step, count,
+                [&] { return tile.template products<Product>(share.row, staged); });
     }
+  }
+
+  HALF_KERNEL_FUNC bool canStep() const { return stepping.possible && partials == nullptr; }
+
+  /// The same, several times cheaper, where `canStep`.
+  template <int N = kDepth, class Tile>
+  HALF_KERNEL_FUNC void drainInSteps(const Tile& tile, const Schedule::Work& work, const Share& share) const {
+    const Index row = work.row + share.row;
+    HALF_NO_UNROLL
+    for (int column = share.first; column < share.width;) {
+      Index run = share.origin + column;
+      const Index at = row + rows * run, left = stepping.run.divisor - stepping.run.takeDigit(run);
+      const auto end = static_cast<int>(lesser<Index>(column + left, share.width));
+      Cursor cursors[Tree::kLeaves + 1];
+      HALF_UNROLL
+      for (int i = 0; i <= Tree::kLeaves; ++i)
+        cursors[i] = stepping.cursor(i, i < Tree::kLeaves ? program.leaves[i] : destination, at, share.step);
+      HALF_NO_UNROLL
+      for (Steps<N> steps = {}; column < end; column += steps.count * share.step) {
+        const Array<int, N> staged = share.template columnsFrom<N>(column, end, steps.count);
+        const auto fetched = program.tree.fetch(cursors, steps);
+        cursors[Tree::kLeaves].store(steps, evaluate(fetched, tile.template products<Product>(share.row, staged), row,
+                                                     share.origin + column, share.step, steps.count, kPackSize));
+        HALF_UNROLL
+        for (Cursor& cursor : cursors) cursor.pointer += N * cursor.stepBytes;
+      }
+    }
+  }
+
+  /// Applies the hook, which alone needs to know where the packs are, and then the expression.
+  template <int N, class Fetched>
+  HALF_KERNEL_FUNC Array<Pack<typename Tree::Scalar>, N> evaluate(const Fetched& fetched,
+                                                                  Array<Pack<Product>, N> products,
+                                                                  [[maybe_unused]] Index row,
+                                                                  [[maybe_unused]] Index column,
+                                                                  [[maybe_unused]] int step, [[maybe_unused]] int count,
+                                                                  [[maybe_unused]] int lanes) const {
+    Array<Pack<typename Tree::Scalar>, N> results;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) {
+      if constexpr (!std::is_same_v<Hook, NoHook>) {
+        Lanes<Product> values = unpack(products[u]);
+        if (u < count) hook(values.items, row, column + u * step, lanes);
+        products[u] = pack(values);
+      }
+      results[u] = program.evaluate(fetched, u, products[u]);
+    }
+    return results;
   }
 };
 
@@ -152,6 +203,19 @@ struct FloatTile {
     return packs;
   }
 };
+
+template <class Product, class Tree, class Hook>
+Epilogue<Product, Tree, Hook> epilogueOf(const Problem& problem, const Tree& tree, const View* leaves,
+                                         const View& destination, const Hook& hook) {
+  return {programOf(tree, leaves),
+          destination.access(),
+          hook,
+          problem.a.width,
+          problem.b.width,
+          nullptr,
+          0,
+          Stepping<Tree::kLeaves>::of(leaves, destination, problem.a.width)};
+}
 
 /// Adds the partial results in the order of their splits and finishes them. With no splits the product is zero.
 template <class Epilogue>

@@ -107,13 +107,18 @@ struct Schedule {
 
   /// The work of the thread block with this `rank` in its cluster.
   HALF_KERNEL_FUNC Work work(Index unit, int rank) const {
-    Index band = matrixUnits.takeDigit(unit);
-    const Index split = splits.takeDigit(unit);
-    Index across = bandUnits.takeDigit(band);
+    return units < Index{1} << 27 ? workOf(static_cast<int>(unit), rank) : workOf(unit, rank);
+  }
+
+  template <class Number>
+  HALF_KERNEL_FUNC Work workOf(Number unit, int rank) const {
+    Number band = matrixUnits.takeDigit(unit);
+    const Number split = splits.takeDigit(unit);
+    Number across = bandUnits.takeDigit(band);
     const Index down = band * bandHeight.divisor + (band < fullBands ? bandHeight : lastBandHeight).takeDigit(across);
-    const Index slice = split * tiling.peers + (tiling.peers > 1 ? rank : 0);
+    const Index slice = Index{split} * tiling.peers + (tiling.peers > 1 ? rank : 0);
     return {(down * tiling.sharers + (tiling.sharers > 1 ? rank : 0)) * kTileRows,
-            across * tiling.tileColumns,
+            Index{across} * tiling.tileColumns,
             unit,
             split,
             slice * blocksPerSlice + lesser(slice, longerSlices),

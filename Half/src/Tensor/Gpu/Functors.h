@@ -12,7 +12,7 @@ namespace Half::internal::gpu {
 /// A functor that has no form on half2 is used as it is.
 template <class Functor>
 struct PairedForm {
-  static const Functor& of(const Functor& functor) { return functor; }
+  static Functor of(const Functor& functor) { return functor; }
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a parameter list and a type
@@ -95,12 +95,12 @@ auto functorOf([[maybe_unused]] const Xpr& xpr) {
 
 /// The tree of halves under one that only widens them; any other tree as it is.
 template <class Tree>
-const Tree& narrowed(const Tree& tree) {
+Tree narrowed(const Tree& tree) {
   return tree;
 }
 
 template <class Child, std::enable_if_t<std::is_same_v<typename Child::Scalar, half>, int> = 0>
-const Child& narrowed(const Apply<float, Cast<float>, Child>& tree) {
+Child narrowed(const Apply<float, Cast<float>, Child>& tree) {
   return static_cast<const Slot<0, Child>&>(tree.children).value;
 }
 

@@ -19,7 +19,8 @@ constexpr auto chooseReducer() {
   constexpr bool kHalf = std::is_same_v<In, half>, kMean = Facts::kKind == ReducerKind::Mean;
   constexpr bool kAll = std::is_same_v<EigenReducer, Eigen::internal::AndReducer>;
   constexpr bool kAny = std::is_same_v<EigenReducer, Eigen::internal::OrReducer>;
-  if constexpr (!(kHalf || std::is_arithmetic_v<In>) || (kMean && Scanning)) {
+  if constexpr (!(kHalf || std::is_arithmetic_v<In>) || (kMean && Scanning) ||
+                (Facts::kKind == ReducerKind::Other && !kAll && !kAny)) {
     return static_cast<void*>(nullptr);
   } else if constexpr (kHalf && !Scanning && (kMean || Facts::kKind == ReducerKind::Sum)) {
     return static_cast<ExactSumReducer<Out, kMean>*>(nullptr);
@@ -31,10 +32,8 @@ constexpr auto chooseReducer() {
     return static_cast<WideReducer<In, Out, Times>*>(nullptr);
   } else if constexpr (Facts::kKind == ReducerKind::Extremum) {
     return static_cast<ExtremumReducer<In, Out, Facts::kExtreme, Facts::kNaNs>*>(nullptr);
-  } else if constexpr (Facts::kKind == ReducerKind::ArgExtremum) {
-    return static_cast<ArgExtremumReducer<In, Out, Facts::kExtreme>*>(nullptr);
   } else {
-    return static_cast<void*>(nullptr);
+    return static_cast<ArgExtremumReducer<In, Out, Facts::kExtreme>*>(nullptr);
   }
 }
 

@@ -48,6 +48,8 @@ struct SharedPlan {
   /// Whether the tile is staged as floats, or already rounded.
   bool floats;
   bool inTwoParts;
+  /// Whether every tile has the same B and the ring a whole number of tiles, so that B is copied in the first lap only.
+  bool keepsB;
 
   HALF_FUNC int tileOffset() const { return stages * stageBytes; }
   HALF_FUNC int barrierOffset() const { return tileOffset() + tileBytes; }
@@ -148,7 +150,7 @@ struct MainLoop {
                bDepthMajor = problem.b.depthMajor;
     // Each sharer copies its half of B's lines for both.
     const int line = sharing ? rank * (bDepthMajor ? width : kBlockDepth) / 2 : 0;
-    const int bBoxes = bDepthMajor ? 1 : (width + 63) / 64;
+    int bBoxes = bDepthMajor ? 1 : (width + 63) / 64;
     for (Index unit = clusterIndex(); unit < schedule.units; unit += clusterCount()) {
       const Schedule::Work work = schedule.work(unit, rank);
       const auto row = static_cast<int>(work.row), column = static_cast<int>(work.column);
@@ -164,9 +166,10 @@ struct MainLoop {
         const int ax = aDepthMajor ? depth : row, ay = aDepthMajor ? row : depth;
         const int bx = bDepthMajor ? depth : column, by = (bDepthMajor ? column : depth) + line;
         const Barrier filled = ring.filled();
+        if (shared.keepsB && ring.lap() == 1) bBoxes = 0;
         ring.emptied().wait(ring.lap() ^ 1);
         if (elected()) {
-          filled.arriveExpecting(shared.stageBytes);
+          filled.arriveExpecting(bBoxes > 0 ? shared.stageBytes : kABytes);
           HALF_UNROLL
           for (int box = 0; box < 4; ++box) {
             if (box < bBoxes)
@@ -294,19 +297,25 @@ HALF_KERNEL_FUNC void prefetchLeaves(const Epilogue& epilogue, const Schedule::W
   }
 }
 
-/// Waits for `columns` staged columns and takes this thread's share of them. With `all`, so do the consumers.
-template <class Epilogue>
+/// Waits for `columns` staged columns and takes this thread's share of them. With `all`, so do the consumers, who only
+/// have the code for stepping.
+template <bool Consumer, class Epilogue>
 HALF_KERNEL_FUNC void finishPart(const MainLoop& loop, const Epilogue& epilogue, const Schedule::Work& work,
                                  int columns, bool all) {
-  // An expression leaves no registers for more, and with shared memory this large a spill goes to the L2 cache.
-  constexpr int kDepth = Epilogue::kBare ? Epilogue::kDepth : lesser(Epilogue::kDepth, 2);
   const int peers = loop.schedule.tiling.peers, skipped = all ? 0 : kConsumerWarps * 32;
   const int threads = kThreads<Epilogue> - 32 - skipped,
             thread = threadIndex() - skipped + (peers > 1 ? clusterRank() * threads : 0);
+  const auto share = epilogue.shareOf(work, columns, thread, peers * threads);
+  const StagedTile tile = {loop.tile(), loop.shared.floats, peers};
   tileFull().wait();
   if (peers > 1) syncCluster();
-  epilogue.template drain<kDepth>(StagedTile{loop.tile(), loop.shared.floats, peers}, work, columns, thread,
-                                  peers * threads);
+  // An expression leaves no registers for more, and with shared memory this large a spill goes to the L2 cache.
+  constexpr int kDepth = Epilogue::kBare ? Epilogue::kDepth : lesser(Epilogue::kDepth, 2);
+  if (Consumer || epilogue.canStep()) {
+    epilogue.template drainInSteps<kDepth>(tile, work, share);
+  } else {
+    epilogue.template drain<kDepth>(tile, work, share);
+  }
 }
 
 template <class Epilogue>
@@ -319,7 +328,7 @@ HALF_KERNEL_FUNC void finishTiles(const MainLoop& loop, const Epilogue& epilogue
       tileFree().arrive();
       if (!Epilogue::kBare && done == 0)
         prefetchLeaves(epilogue, work, width, threadIndex() - kConsumerWarps * 32, kFinisherWarps<Epilogue> * 32);
-      finishPart(loop, epilogue, work, lesser(part, width - done), loop.allFinish(unit));
+      finishPart<false>(loop, epilogue, work, lesser(part, width - done), epilogue.canStep() && loop.allFinish(unit));
     }
   }
 }
@@ -330,10 +339,11 @@ HALF_KERNEL_FUNC void consumeTiles(const MainLoop& loop, const Epilogue& epilogu
   for (Index unit = clusterIndex(); unit < loop.schedule.units; unit += clusterCount()) {
     loop.consume<std::is_same_v<typename Epilogue::Product, half>, WidestProduct>(
         TileWidths(), ring, loop.schedule.blocksOf(unit, clusterRank()));
-    if (loop.allFinish(unit)) {
-      finishPart(loop, epilogue, loop.schedule.work(unit, clusterRank()), loop.schedule.tiling.tileColumns, true);
+    if (epilogue.canStep() && loop.allFinish(unit)) {
+      finishPart<true>(loop, epilogue, loop.schedule.work(unit, clusterRank()), loop.schedule.tiling.tileColumns, true);
     } else {
       tileFull().arrive();
+      if (loop.hasPeers()) syncCluster();
     }
   }
 }

@@ -36,7 +36,12 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
             elementBytes = floats ? sizeof(float) : sizeof(half);
   const bool inTwoParts = staging::bytes(tiling.tileColumns, elementBytes) + 3 * stageBytes > room;
   const int tileBytes = staging::bytes(inTwoParts ? kPartColumns : tiling.tileColumns, elementBytes);
-  return {lesser((room - tileBytes) / stageBytes, kMaxStages), stageBytes, tileBytes, floats, inTwoParts};
+  const int stages = lesser((room - tileBytes) / stageBytes, kMaxStages);
+  const Index blocks = problem.blocks();
+  const bool keepsB = problem.b.width <= tiling.tileColumns && problem.b.outerCount == 0 &&
+                      tiling.peers * tiling.splits == 1 && blocks <= stages && stages / blocks * blocks >= 4;
+  return {
+      keepsB ? static_cast<int>(stages / blocks * blocks) : stages, stageBytes, tileBytes, floats, inTwoParts, keepsB};
 }
 
 class TilingSearch {
