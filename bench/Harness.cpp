@@ -100,7 +100,7 @@ int runAll(int argc, char** argv) {
   printGeometricMeans();
   if (flags.count("json") != 0) {
     const auto path = flags["json"].as<std::string>();
-    if (!(std::ofstream(path) << run.report.dump(1) << std::endl)) throw std::runtime_error("cannot write " + path);
+    if (!(std::ofstream(path) << run.report.dump(1) << '\n').flush()) throw std::runtime_error("cannot write " + path);
   }
   return run.failed ? 1 : 0;
 }

@@ -102,7 +102,8 @@ void create(Fiber& fiber) {
   fiber.memory = std::make_unique<void*[]>(kWords);
   // As if serve() had been called: its own return address would be the last word.
   fiber.memory[kWords - 2] = reinterpret_cast<void*>(&serve);
-  fiber.stack = {&fiber.memory[kWords - 2 - kSavedRegisters], fiber.memory.get(), kWords * sizeof(void*)};
+  fiber.stack = {static_cast<void*>(&fiber.memory[kWords - 2 - kSavedRegisters]),
+                 static_cast<void*>(fiber.memory.get()), kWords * sizeof(void*)};
 }
 
 void await(Barrier& barrier, int members) {

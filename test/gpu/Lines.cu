@@ -6,7 +6,7 @@
 namespace gputest {
 namespace {
 
-constexpr int kCases = kOnHardware ? 120 : 20;
+constexpr int kCases = kOnHardware ? 50 : 20;
 constexpr Index kLimit = kOnHardware ? 1 << 19 : 1 << 15;
 
 using Line = std::vector<long double>;

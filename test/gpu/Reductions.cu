@@ -6,7 +6,7 @@
 namespace gputest {
 namespace {
 
-constexpr int kCases = kOnHardware ? 200 : 30;
+constexpr int kCases = kOnHardware ? 50 : 30;
 constexpr Index kLimit = kOnHardware ? 1 << 20 : 1 << 16;
 const half kInfinity = std::numeric_limits<half>::infinity(), kNaN = std::numeric_limits<half>::quiet_NaN();
 

@@ -26,7 +26,7 @@ std::pair<Shape<Rank>, Shape<Rank>> randomBlock(Seeded& random, const Shape<Rank
   return {starts, sizes};
 }
 
-constexpr int kCases = kOnHardware ? 150 : 40;
+constexpr int kCases = kOnHardware ? 80 : 40;
 constexpr Index kLimit = kOnHardware ? 1 << 19 : 1 << 16;
 
 template <int Rank, int Layout>

@@ -27,9 +27,8 @@ HALF_KERNEL_FUNC void stageFloats(char* tile, const float* sums, int row, int co
 namespace blocked {
 
 struct CopyAsynchronously {
-  static HALF_KERNEL_FUNC void copy(char* to, const half* from, int bytes) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)), "l"(from), "r"(bytes)
-                 : "memory");
+  static HALF_KERNEL_FUNC void copy(char* to, const half* from) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(sharedAddress(to)), "l"(from) : "memory");
   }
   static HALF_KERNEL_FUNC void commit() { asm volatile("cp.async.commit_group;" ::: "memory"); }
   static HALF_KERNEL_FUNC void wait(int pending) {

@@ -2,7 +2,7 @@
 // The engine that runs everywhere and on any alignment. A thread block loads its own operands through a pipeline of
 // several stages and multiplies them on a `Core`, which has
 //
-//   copy(to, from, bytes)    starts copying up to 16 aligned bytes to shared memory, filling the rest with zeros
+//   copy(to, from)           starts copying an aligned pack to shared memory
 //   commit(), wait(pending)  close a group of copies; wait until at most that many groups are unfinished
 //   prepare(a, b)            may start reading the next stage
 //   multiply(a, b)           reads all of a stage and adds it to the thread's accumulators
@@ -36,12 +36,8 @@ HALF_KERNEL_FUNC void copyByElement(char* to, const half* from, int count) {
 
 /// The copying half of a `Core`, for a GPU that has no asynchronous copies.
 struct CopyThroughRegisters {
-  static HALF_KERNEL_FUNC void copy(char* to, const half* from, int bytes) {
-    if (bytes == 16) {
-      *reinterpret_cast<Pack<half>*>(to) = loadAligned(from);
-    } else {
-      copyByElement(to, from, bytes / 2);
-    }
+  static HALF_KERNEL_FUNC void copy(char* to, const half* from) {
+    *reinterpret_cast<Pack<half>*>(to) = loadAligned(from);
   }
   static HALF_KERNEL_FUNC void commit() {}
   static HALF_KERNEL_FUNC void wait(int) {}
@@ -80,7 +76,7 @@ class Loader {
   HALF_KERNEL_FUNC void loadPlain(char* stage, int panel) const {
     const half* from = operand_.data + offsetOf(panel);
     HALF_UNROLL
-    for (int i = 0; i < kPacks; ++i, from += step()) Core::copy(placeIn(stage, panel) + i * kSharedStep, from, 16);
+    for (int i = 0; i < kPacks; ++i, from += step()) Core::copy(placeIn(stage, panel) + i * kSharedStep, from);
   }
 
   /// The same for any `depth` and alignment; the rest of the panel becomes zero.
@@ -107,10 +103,14 @@ class Loader {
   /// The first `packs` packs have `count` elements each, and the others none.
   HALF_KERNEL_FUNC void loadEdge(char* to, const half* from, int packs, int count) const {
     const auto fits = [&](int i) { return Straddle<half>::fits(from + i * step(), operand_.begin, operand_.end); };
-    if (operand_.aligned) {
+    if (operand_.aligned && (count == kPackSize || packs == 0)) {
       HALF_UNROLL
       for (int i = 0; i < kPacks; ++i) {
-        Core::copy(to + i * kSharedStep, i < packs ? from + i * step() : operand_.data, i < packs ? count * 2 : 0);
+        if (i < packs) {
+          Core::copy(to + i * kSharedStep, from + i * step());
+        } else {
+          *reinterpret_cast<Pack<half>*>(to + i * kSharedStep) = {};
+        }
       }
     } else if (packs == kPacks && fits(0) && fits(kPacks - 1)) {
       Array<Straddle<half>, kPacks> parts;

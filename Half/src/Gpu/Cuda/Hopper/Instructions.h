@@ -31,13 +31,11 @@ HALF_KERNEL_FUNC int clusterCount() {
 
 HALF_KERNEL_FUNC void syncCluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
-/// A named barrier of `threads` threads. Unlike an mbarrier it is not polled, so a long wait takes no issue slots.
-struct Meeting {
-  int name, threads;
-
-  HALF_KERNEL_FUNC void arrive() const { asm volatile("barrier.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory"); }
-  HALF_KERNEL_FUNC void wait() const { asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory"); }
-};
+/// Waits at a named barrier for that many threads. Unlike an mbarrier it is not polled, so waiting takes no issue
+/// slots.
+HALF_KERNEL_FUNC void meet(int name, int threads) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
+}
 
 /// True in one lane of the warp. ptxas knows that, and issues the copy engine's instructions without a loop over lanes.
 HALF_KERNEL_FUNC bool elected() {
