@@ -5,7 +5,7 @@
 //   eight consumers   multiply them with wgmma, and leave each finished tile in shared memory
 //   some finishers    run the epilogue on it, while the consumers are already on the next
 //
-// So the expression around a contraction costs no time on the tensor cores, and is compiled once, not for each width.
+// So the expression around a contraction overlaps the tensor cores' work, and is not compiled again for each width.
 
 #ifndef HALF_GPU_CUDA_HOPPER_KERNEL_H
 #define HALF_GPU_CUDA_HOPPER_KERNEL_H
