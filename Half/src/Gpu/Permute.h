@@ -13,17 +13,19 @@ namespace Half::internal::gpu {
 template <class Tree>
 struct PermuteTiles {
   using Scalar = typename Tree::Scalar;
-  /// The packs of each thread, which make a tile of at most 32 KiB.
+  /// The packs of each thread, and the threads for each square of 8 x 8 elements.
   static constexpr int kEach = sizeof(Scalar) <= 2 ? 8 : sizeof(Scalar) <= 4 ? 4 : sizeof(Scalar) <= 8 ? 2 : 1;
-  static constexpr int kTilePacks = kEach * kBlockThreads;
+  static constexpr int kThreadsPerSquare = kPackSize / kEach;
+  /// This many threads have a tile of 40 KiB.
+  static constexpr int kMostThreads = 320;
 
   Program<Tree> program;
   Scalar* destination;
   Strides<> xInDestination, yInSource, restInSource, restInDestination;
   Index xSize, ySize, size;
   Divider xTiles, yTiles;
-  /// The tile is 2^xBits packs wide and 2^yBits packs high.
-  int xBits, yBits;
+  /// The sides of a tile, in packs.
+  Divider xPacks, yPacks;
   /// Storing part of a 32-byte sector is several times slower than storing all of it, so each line of the destination
   /// is stored in packs that start at a multiple of `alignment` elements in memory. These reach up to `halo` elements
   /// into the next tile, which this one reads too.
@@ -38,8 +40,9 @@ struct PermuteTiles {
 template <class Tree, bool Dense>
 struct PermuteKernel : PermuteTiles<Tree> {
   using Scalar = typename Tree::Scalar;
-  using PermuteTiles<Tree>::kEach, PermuteTiles<Tree>::kTilePacks, PermuteTiles<Tree>::xBits, PermuteTiles<Tree>::yBits;
-  static constexpr int kMaxThreads = kBlockThreads, kBlocksAtOnce = Tree::kBytes <= 4 ? (Dense ? 4 : 3) : 0;
+  using PermuteTiles<Tree>::kEach, PermuteTiles<Tree>::kThreadsPerSquare;
+  /// More than is launched, which holds the compiler to the registers of three or four blocks at once.
+  static constexpr int kMaxThreads = Dense ? 512 : 384, kBlocksAtOnce = Tree::kBytes <= 4 ? 2 : 0;
   static constexpr int kDepth = lesser(kEach, Program<Tree>::kDepth*(Dense&& Tree::kBytes <= 2 ? 2 : 1));
 
   /// A tile's corner, and the part of it that is inside the tensor.
@@ -50,13 +53,13 @@ struct PermuteKernel : PermuteTiles<Tree> {
 
   /// Shared memory holds the tile already turned, as the destination's lines. A spare pack before every eight of them
   /// spreads the writes over the banks, and leaves room for reads that overshoot.
-  HALF_KERNEL_FUNC int lineStart(int column) const { return ((column << yBits) + (column >> 3) + 2) * kPackSize; }
+  HALF_KERNEL_FUNC int lineStart(int column) const { return column * pitch() + ((column >> 3) + 2) * kPackSize; }
+  HALF_KERNEL_FUNC int pitch() const { return static_cast<int>(this->yPacks.divisor) * kPackSize; }
 
   HALF_KERNEL_FUNC void operator()() const {
-    HALF_SHARED Pack<Scalar> packs[kTilePacks + kTilePacks / kPackSize + 4];
-    Scalar* const held = reinterpret_cast<Scalar*>(packs);
+    Scalar* const held = reinterpret_cast<Scalar*>(launchSharedMemory());
     auto rest = static_cast<int>(blockIndex());
-    const int width = (kPackSize << xBits) - this->slack, height = kPackSize << yBits;
+    const int width = static_cast<int>(this->xPacks.divisor) * kPackSize - this->slack, height = pitch();
     const Index x = Index{this->xTiles.takeDigit(rest)} * width,
                 y = Index{this->yTiles.takeDigit(rest)} * (height - this->halo);
     const Tile tile = {x, y, static_cast<int>(lesser<Index>(this->xSize - x, width)),
@@ -69,11 +72,13 @@ struct PermuteKernel : PermuteTiles<Tree> {
   }
 
   HALF_KERNEL_FUNC void read(Scalar* held, const Tile& tile, Index origin) const {
-    const int column = (threadIndex() & ((1 << xBits) - 1)) * kPackSize, step = kBlockThreads >> xBits;
-    if (column >= tile.width + this->slack) return;
+    int top = threadIndex();
+    const int column = this->xPacks.takeDigit(top) * kPackSize,
+              step = static_cast<int>(this->yPacks.divisor) * kThreadsPerSquare;
+    if (top >= step || column >= tile.width + this->slack) return;
     Scalar* const lines = held + lineStart(column);
     HALF_NO_UNROLL
-    for (int row = threadIndex() >> xBits; row < tile.height; row += kDepth * step) {
+    for (int row = top; row < tile.height; row += kDepth * step) {
       Places<kDepth, Dense> places;
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) places.at[u] = tile.y + lesser(row + u * step, tile.height - 1);
@@ -98,14 +103,13 @@ struct PermuteKernel : PermuteTiles<Tree> {
   template <bool Early, class Fetched>
   HALF_KERNEL_FUNC void turn(Scalar* to, const Fetched& fetched, int step, const Array<int, kDepth>& early,
                              int column) const {
-    const int pitch = kPackSize << yBits;
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
       const Lanes<Scalar> lanes = unpack(this->program.evaluate(fetched, u));
       const int shift = Early ? early[u] : 0;
       HALF_UNROLL
       for (int j = 0; j < kPackSize; ++j) {
-        if (j >= shift || column > 0) to[u * step + (j - shift) * pitch - (j < shift ? kPackSize : 0)] = lanes[j];
+        if (j >= shift || column > 0) to[u * step + (j - shift) * pitch() - (j < shift ? kPackSize : 0)] = lanes[j];
       }
     }
   }
@@ -113,10 +117,12 @@ struct PermuteKernel : PermuteTiles<Tree> {
   template <bool Shifted>
   HALF_KERNEL_FUNC void write(const Scalar* held, const Tile& tile, Scalar* origin) const {
     constexpr int kAtOnce = lesser(kEach, 4);
-    const int row = (threadIndex() & ((1 << yBits) - 1)) * kPackSize, step = kBlockThreads >> yBits;
-    if (row >= tile.height || row >= (kPackSize << yBits) - this->halo) return;
+    int left = threadIndex();
+    const int row = this->yPacks.takeDigit(left) * kPackSize,
+              step = static_cast<int>(this->xPacks.divisor) * kThreadsPerSquare;
+    if (left >= step || row >= tile.height || row >= pitch() - this->halo) return;
     HALF_NO_UNROLL
-    for (int first = threadIndex() >> yBits; first < tile.width; first += kAtOnce * step) {
+    for (int first = left; first < tile.width; first += kAtOnce * step) {
       Array<Index, kAtOnce> lines;
       Array<int, kAtOnce> runs;
       HALF_UNROLL
@@ -162,42 +168,36 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   const Transposition parts(layout);
   const Index xSize = parts.xInDestination.size(), ySize = parts.yInSource.size();
   const bool shifted = ySize >= kPackSize && (sizeof(Scalar) == 2 || sizeof(Scalar) == 4);
-  const auto shapeWith = [&](int slack) {
-    return bestTileShape(xSize, ySize, log2Up(PermuteTiles<Tree>::kTilePacks / kPackSize),
-                         shifted && !destination.runsAreAligned(kSector) ? kSector : 0, slack);
-  };
-  TileShape shape = shapeWith(0);
-  bool dense = program.isDense();
-  if (dense && xSize % kPackSize != 0) {
-    // Misaligned loads cost about this much more.
-    const TileShape slackened = shapeWith(kPackSize);
-    dense = slackened.cost < 1.3 * shape.cost;
-    if (dense) shape = slackened;
-  }
+  using Tiles = PermuteTiles<Tree>;
+  const bool dense = program.isDense();
+  const int slack = dense && xSize % kPackSize != 0 ? kPackSize : 0;
+  const TileShape shape = bestTileShape(xSize, ySize, Tiles::kMostThreads / Tiles::kThreadsPerSquare,
+                                        shifted && !destination.runsAreAligned(kSector) ? kSector : 0, slack);
   const bool wholeLines = shifted && !destination.runsAreAligned() && shape.yTiles == 1;
   const bool joined =
       wholeLines && parts.xInDestination.modes[0].stride == ySize && layout.highest() - layout.lowest() < 1 << 30;
-  const PermuteTiles<Tree> tiles = {program,
-                                    reinterpret_cast<Scalar*>(destination.data()),
-                                    Strides<>::of(parts.xInDestination),
-                                    Strides<>::of(parts.yInSource),
-                                    Strides<>::of(parts.restInSource),
-                                    Strides<>::of(parts.restInDestination),
-                                    xSize,
-                                    ySize,
-                                    layout.size(),
-                                    Divider::by(shape.xTiles),
-                                    Divider::by(shape.yTiles),
-                                    shape.xBits,
-                                    shape.yBits,
-                                    wholeLines ? kPackSize : greater(shape.halo, 1),
-                                    shape.halo,
-                                    joined,
-                                    shape.slack};
-  withDensity(dense, [&](auto isDense) {
-    launch(PermuteKernel<Tree, isDense>{tiles},
-           {shape.xTiles * shape.yTiles * parts.restInSource.size(), kBlockThreads}, context.stream());
-  });
+  const Tiles tiles = {program,
+                       reinterpret_cast<Scalar*>(destination.data()),
+                       Strides<>::of(parts.xInDestination),
+                       Strides<>::of(parts.yInSource),
+                       Strides<>::of(parts.restInSource),
+                       Strides<>::of(parts.restInDestination),
+                       xSize,
+                       ySize,
+                       layout.size(),
+                       Divider::by(shape.xTiles),
+                       Divider::by(shape.yTiles),
+                       Divider::by(shape.xPacks),
+                       Divider::by(shape.yPacks),
+                       wholeLines ? kPackSize : greater(shape.halo, 1),
+                       shape.halo,
+                       joined,
+                       slack};
+  const int squares = shape.xPacks * shape.yPacks;
+  const Grid grid = {shape.xTiles * shape.yTiles * parts.restInSource.size(),
+                     static_cast<int>(roundUp(squares * Tiles::kThreadsPerSquare, context.warpWidth())),
+                     (squares * kPackSize + shape.xPacks + 4) * sizeof(Pack<Scalar>)};
+  withDensity(dense, [&](auto isDense) { launch(PermuteKernel<Tree, isDense>{tiles}, grid, context.stream()); });
 }
 
 }  // namespace Half::internal::gpu

@@ -45,24 +45,33 @@ struct Transposition {
   }
 };
 
-/// One way of cutting a transposition into tiles.
+/// One way of cutting a transposition into tiles, whose sides are counted in packs.
 struct TileShape {
-  int xBits, yBits, halo, slack;
+  int xPacks, yPacks, halo;
   Index xTiles, yTiles;
-  double cost;
 };
 
-/// The shape, with xBits + yBits = bits, that needs the fewest tiles, counting against those whose lines are short.
-/// Where a line of the destination is cut, `halo` is what it takes to store it well.
-inline TileShape bestTileShape(Index xSize, Index ySize, int bits, int halo, int slack) {
+/// The cheapest shape of at most `area` packs squared. A tile reads `slack` more elements along x than it keeps and, if
+/// the lines of the destination are cut, `halo` more along y.
+inline TileShape bestTileShape(Index xSize, Index ySize, int area, int halo, int slack) {
+  const auto sideOf = [](Index size, Index tiles, int extra, int unit) {
+    return static_cast<int>((roundUp(divideUp(size, tiles), tiles > 1 ? unit : 1) + extra + kPackSize - 1) / kPackSize);
+  };
   TileShape best = {};
-  for (int xBits = slack > 0 ? 1 : 0; xBits <= lesser(bits, log2Up(kBlockThreads)); ++xBits) {
-    const int width = kPackSize << xBits, height = kPackSize << (bits - xBits);
-    const bool cut = ySize > height, ragged = cut && height <= halo;
-    const int used = cut && !ragged ? halo : 0;
-    const Index xTiles = divideUp(xSize, width - slack), yTiles = divideUp(ySize, height - used);
-    const double cost = xTiles * yTiles * ((ragged ? 4 : 1) + 8.0 / width + 9.6 / height);
-    if (best.cost == 0 || cost < best.cost) best = {xBits, bits - xBits, used, slack, xTiles, yTiles, cost};
+  double least = 0;
+  for (const int kept : {16, 32, 64, 128, 192, 256, 512, 2048}) {
+    const Index yTiles = divideUp(ySize, kept);
+    const int used = yTiles > 1 ? halo : 0, yPacks = sideOf(ySize, yTiles, used, 2 * kPackSize);
+    const int room = area / yPacks * kPackSize - slack;
+    if (room <= 0) break;
+    // Lines that are cut are cut at whole cache lines where they can be.
+    const int unit = room >= 64 ? 64 : kPackSize;
+    const Index xTiles = xSize <= room ? 1 : divideUp(xSize, room / unit * unit);
+    const int xPacks = sideOf(xSize, xTiles, slack, unit), packs = xPacks * yPacks;
+    // Short lines use memory badly, and small tiles spend their time on finding their place.
+    const double cost = static_cast<double>(xTiles * yTiles) * (packs * (1 + 1.0 / xPacks + 1.2 / yPacks) + 32);
+    if (least == 0 || cost < least) least = cost, best = {xPacks, yPacks, used, xTiles, yTiles};
+    if (yTiles == 1) break;
   }
   return best;
 }
