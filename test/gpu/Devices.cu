@@ -22,6 +22,10 @@ TEST_CASE("a DeviceTensor owns its memory and is usable as a map") {
   sum.device(gpu()) = third + sum;
   CHECK_SAME(sum.download(), Tensor<double, 2, RowMajor>(converted<double>(host) * 2.0));
 
+  sum.device(gpu()) = (sum > third).select(third, sum);
+  CHECK_SAME(sum.download(),
+             Tensor<double, 2, RowMajor>(converted<double>(host).cwiseMin(converted<double>(host) * 2.0)));
+
   Half::DeviceTensor<float, 0, RowMajor> total(gpu());
   total.device(gpu()) = third.cast<float>().sum();
   CHECK_SAME(total.download(), Tensor<double, 0, RowMajor>(converted<double>(host).sum()));

@@ -23,6 +23,8 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   using HostTensor = Eigen::Tensor<T, Rank, Layout>;
   using Map = Eigen::TensorMap<HostTensor>;
   using Dimensions = typename Map::Dimensions;
+  /// An expression refers to it, as it does to an Eigen::Tensor.
+  using Nested = const DeviceTensor&;
 
   /// Throws `DeviceError` if the memory cannot be had, and std::invalid_argument for an impossible shape.
   DeviceTensor(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions)
