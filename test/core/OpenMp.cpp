@@ -5,6 +5,9 @@
 
 #include "Support.h"
 
+// LLVM's OpenMP runtime does not free all of its threads' records at exit.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libomp.so"; }
+
 namespace test {
 namespace {
 
