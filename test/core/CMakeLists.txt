@@ -10,10 +10,6 @@ if(NOT HALF_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
 endif()
 
 half_add_gpu_test(core_gpu Device.cu)
-if(HALF_GPU STREQUAL "CUDA")
-  # Eigen draws this warning for any tensor that is assigned on the host.
-  target_compile_options(core_gpu PRIVATE -diag-suppress=20014)
-endif()
 
 if(HALF_LONG_TESTS)
   include(Variants.cmake)

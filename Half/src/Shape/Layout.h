@@ -75,7 +75,7 @@ struct Layout {
   /// The modes in the order in which memory holds them; those that only repeat elements come last.
   AxisList memoryOrder() const {
     return axesSortedBy(modes.size(), [&](int i) {
-      return modes[i].stride == 0 ? std::numeric_limits<Index>::max() : std::abs(modes[i].stride);
+      return modes[i].stride == 0 ? (std::numeric_limits<Index>::max)() : std::abs(modes[i].stride);
     });
   }
 };
@@ -94,8 +94,8 @@ struct AxisModes {
       first[axis] = modes.size();
       for (Index needed = extents[axis]; needed > 1;) {
         if (rest.extent == 1) rest = *next++;
-        const Index taken = std::min(needed, rest.extent);
-        if (std::max(needed, rest.extent) % taken != 0) return false;
+        const Index taken = std::min<Index>(needed, rest.extent);
+        if (std::max<Index>(needed, rest.extent) % taken != 0) return false;
         modes.push({taken, rest.stride});
         rest = {rest.extent / taken, rest.stride * taken};
         needed /= taken;
