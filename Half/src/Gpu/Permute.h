@@ -26,9 +26,9 @@ struct PermuteTiles {
   Divider xTiles, yTiles;
   /// The sides of a tile, in packs.
   Divider xPacks, yPacks;
-  /// Storing part of a 32-byte sector is several times slower than storing all of it, so each line of the destination
-  /// is stored in packs that start at a multiple of `alignment` elements in memory. These reach up to `halo` elements
-  /// into the next tile, which this one reads too.
+  /// So that stores fill whole 32-byte sectors of memory, each line of the destination is stored in packs that start at
+  /// a multiple of `alignment` elements. These reach up to `halo` elements into the next tile, which this one reads
+  /// too.
   int alignment, halo;
   /// Whether a tile has whole lines, and those follow each other in memory; a line's last pack then ends in the next.
   bool joined;
@@ -43,7 +43,7 @@ struct PermuteKernel : PermuteTiles<Tree> {
   using PermuteTiles<Tree>::kEach, PermuteTiles<Tree>::kThreadsPerSquare;
   /// More than is launched, which holds the compiler to the registers of three or four blocks at once.
   static constexpr int kMaxThreads = Dense ? 512 : 384, kBlocksAtOnce = Tree::kBytes <= 4 ? 2 : 0;
-  static constexpr int kDepth = lesser(kEach, Program<Tree>::kDepth*(Dense&& Tree::kBytes <= 2 ? 2 : 1));
+  static constexpr int kDepth = Tree::kBytes <= 2 && Dense ? kEach : lesser(kEach, Program<Tree>::kDepth);
 
   /// A tile's corner, and the part of it that is inside the tensor.
   struct Tile {
@@ -94,8 +94,11 @@ struct PermuteKernel : PermuteTiles<Tree> {
         }
       }
       const auto fetched = this->program.fetch(places);
-      Dense&& this->slack != 0 ? turn<true>(lines + row, fetched, step, early, column)
-                               : turn<false>(lines + row, fetched, step, early, column);
+      if (Dense && this->slack != 0) {
+        turn<true>(lines + row, fetched, step, early, column);
+      } else {
+        turn<false>(lines + row, fetched, step, early, column);
+      }
     }
   }
 
