@@ -35,4 +35,8 @@ if(failed OR NOT EXISTS ${PROJECT_SOURCE_DIR}/.git)
   half_skip_test(package_fetched "this is not a git checkout")
 else()
   half_add_consumer_test(fetched -DHALF_URL=file://${PROJECT_SOURCE_DIR} -DHALF_COMMIT=${commit})
+  # A clone from an earlier run cannot fetch a commit that is on no branch.
+  add_test(NAME package_clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/fetched)
+  set_tests_properties(package_clean PROPERTIES FIXTURES_SETUP unfetched)
+  set_tests_properties(package_fetched PROPERTIES FIXTURES_REQUIRED unfetched)
 endif()
