@@ -82,6 +82,16 @@ struct Slots<std::integer_sequence<int, I...>, T...> : Slot<I, T>... {};
 /// A functor derived from this also takes and returns `half2`, with the same bits in each lane.
 struct TakesPairs {};
 
+struct PairedTanh : TakesPairs {
+  HALF_KERNEL_FUNC half2 operator()(half2 a) const { return tanh(a); }
+};
+
+/// A kernel that has a faster way to a functor's bits overloads this for the pack that it supplies.
+template <class Functor, class Given>
+HALF_KERNEL_FUNC const Functor& standIn(const Functor& functor, const Given&) {
+  return functor;
+}
+
 template <class Result, class Functor, class... Children>
 struct Apply {
   using Scalar = Result;
@@ -116,20 +126,20 @@ struct Apply {
   HALF_KERNEL_FUNC Pack<Result> evaluateEach(const Fetched& fetched, int u, const Given& given,
                                              std::integer_sequence<int, I...>) const {
     if constexpr (std::is_base_of_v<TakesPairs, Functor>) {
-      return each<half2>(
-          reinterpreted<Array<half2, kPackSize / 2>>(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+      return each<half2>(standIn(functor, given), reinterpreted<Array<half2, kPackSize / 2>>(
+                                                      slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
     } else {
-      return each<Result>(unpack(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+      return each<Result>(functor, unpack(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
     }
   }
 
-  template <class Item, class... Arguments>
-  HALF_KERNEL_FUNC Pack<Result> each(const Arguments&... arguments) const {
+  template <class Item, class Function, class... Arguments>
+  static HALF_KERNEL_FUNC Pack<Result> each(const Function& function, const Arguments&... arguments) {
     constexpr int kItems = std::is_base_of_v<TakesPairs, Functor> ? kPackSize / 2 : kPackSize;
     Array<Item, kItems> results;
     HALF_UNROLL
     for (int j = 0; j < kItems; ++j) {
-      results[j] = functor(arguments[j]...);
+      results[j] = function(arguments[j]...);
       // Or the compiler would merge this node with the next.
       if constexpr (std::is_same_v<Item, float> || std::is_same_v<Item, double>) results[j] = opaque(results[j]);
     }

@@ -95,7 +95,8 @@ struct Epilogue {
       places.count[u] = u < count ? lanes : 0;
     }
     const auto fetched = program.fetch(places);
-    destination.store(places, evaluate(fetched, read(), row, column, spots, count, lanes));
+    destination.store(places, evaluate(fetched, read(), row, column, spots, count, lanes,
+                                       [](const Pack<Product>& product) { return product; }));
   }
 
   /// One thread's part of a tile: a pack of rows, in every `step`-th column from `first` on.
@@ -185,12 +186,13 @@ struct Epilogue {
     return static_cast<int>(lesser<Index>(column + stepping.run.divisor - stepping.run.takeDigit(run), share.width));
   }
 
-  /// Applies the hook, which alone needs to know where the packs are, and then the expression.
-  template <int N, class Fetched>
+  /// Applies the hook, which alone needs to know where the packs are, and then the expression, which is given
+  /// `supply(product)`.
+  template <int N, class Fetched, class Supply>
   HALF_KERNEL_FUNC Array<Pack<typename Tree::Scalar>, N> evaluate(
       const Fetched& fetched, Array<Pack<Product>, N> products, [[maybe_unused]] Index row,
       [[maybe_unused]] Index column, [[maybe_unused]] const Array<Spot, N>& spots, [[maybe_unused]] int count,
-      [[maybe_unused]] int lanes) const {
+      [[maybe_unused]] int lanes, Supply supply) const {
     Array<Pack<typename Tree::Scalar>, N> results;
     HALF_UNROLL
     for (int u = 0; u < N; ++u) {
@@ -199,7 +201,7 @@ struct Epilogue {
         if (u < count) hook(values.items, row + spots[u].row, column + spots[u].column, lanes);
         products[u] = pack(values);
       }
-      results[u] = program.evaluate(fetched, u, products[u]);
+      results[u] = program.evaluate(fetched, u, supply(products[u]));
     }
     return results;
   }

@@ -70,6 +70,8 @@ struct Tiling {
   /// If not 0, the columns from `tailStart` on have narrower tiles, which come last and fill the last wave.
   int tailColumns = 0;
   Index tailStart = 0;
+  /// From one tile to the one below it. If that is less than kTileRows, the last rows of each are dropped.
+  int tileRows = kTileRows;
 };
 
 /// Numbers the units of work. A unit is one cluster's job; a thread block alone is a cluster of one.
@@ -83,7 +85,7 @@ struct Schedule {
   Divider matrixUnits, splits, bandUnits, bandHeight, lastBandHeight, termBlocks;
 
   static Schedule of(const Problem& problem, const Tiling& tiling) {
-    const Index down = divideUp(problem.a.width, Index{kTileRows} * tiling.sharers);
+    const Index down = divideUp(problem.a.width, Index{tiling.tileRows} * tiling.sharers);
     const Index across = divideUp(problem.b.width, tiling.tileColumns);
     const Index band = kBandTiles / tiling.sharers, slices = tiling.splits * tiling.peers;
     return {tiling,
@@ -117,7 +119,7 @@ struct Schedule {
     Number across = bandUnits.takeDigit(band);
     const Index down = band * bandHeight.divisor + (band < fullBands ? bandHeight : lastBandHeight).takeDigit(across);
     const Index slice = Index{split} * tiling.peers + (tiling.peers > 1 ? rank : 0);
-    return {(down * tiling.sharers + (tiling.sharers > 1 ? rank : 0)) * kTileRows,
+    return {(down * tiling.sharers + (tiling.sharers > 1 ? rank : 0)) * tiling.tileRows,
             Index{across} * tiling.tileColumns,
             unit,
             split,

@@ -33,10 +33,14 @@ HALF_PAIRED((half2 a), exp(a), scalar_exp_op<half>)
 HALF_PAIRED((half2 a), log(a), scalar_log_op<half>)
 HALF_PAIRED((half2 a), sqrt(a), scalar_sqrt_op<half>)
 HALF_PAIRED((half2 a), rsqrt(a), scalar_rsqrt_op<half>)
-HALF_PAIRED((half2 a), tanh(a), scalar_tanh_op<half>)
 HALF_PAIRED((half2 a), sigmoid(a), scalar_logistic_op<half>)
 #undef HALF_PAIRED
 // NOLINTEND(bugprone-macro-parentheses)
+
+template <>
+struct PairedForm<Eigen::internal::scalar_tanh_op<half>> {
+  static PairedTanh of(const Eigen::internal::scalar_tanh_op<half>&) { return {}; }
+};
 
 /// Sums of floats and doubles, which a GPU compiler would fuse with the product in the node below.
 template <class Functor, class T, bool Subtracts>
@@ -119,6 +123,8 @@ template <class Functor>
 inline constexpr int kInstructions<PairedForm<Functor>> = kInstructions<Functor> / 2;
 template <class Operation, bool FirstIsFixed, class T>
 inline constexpr int kInstructions<Bound<Operation, FirstIsFixed, T>> = kInstructions<Operation>;
+template <>
+inline constexpr int kInstructions<PairedTanh> = 14;
 template <class To>
 inline constexpr int kInstructions<Cast<To>> = 1;
 template <>

@@ -50,8 +50,15 @@ struct StagedTile {
 /// otherwise 1.
 template <int N, class Epilogue>
 HALF_KERNEL_FUNC void drainInSteps(const Epilogue& epilogue, const StagedTile& tile, const Schedule::Work& work,
-                                   const typename Epilogue::Share& share) {
+                                   const typename Epilogue::Share& share, [[maybe_unused]] TanhTable table) {
   constexpr int kLeaves = Epilogue::kLeaves;
+  const auto supply = [&](const Pack<typename Epilogue::Product>& product) {
+    if constexpr (kLookUps<Epilogue> > 0) {
+      return WithTanhTable{product, table};
+    } else {
+      return product;
+    }
+  };
   const auto spotsAt = [&](int column) {
     Array<Spot, N> spots;
     HALF_UNROLL
@@ -82,7 +89,8 @@ HALF_KERNEL_FUNC void drainInSteps(const Epilogue& epilogue, const StagedTile& t
       // The next packs travel while these are computed.
       column += share.step;
       if (column < end) fetch();
-      output.store(epilogue.evaluate(operands, products, work.row, share.origin, spots, count, kPackSize), count);
+      output.store(epilogue.evaluate(operands, products, work.row, share.origin, spots, count, kPackSize, supply),
+                   count);
       output.pointer += output.stepBytes;
     } while (column < end);
   }
@@ -104,12 +112,11 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
   const int helped = loop.helpedColumns[loop.inTail(unit)][unit + clusterCount() >= loop.units],
             end = consumer ? helped : loop.widthOf(unit);
   int begin = consumer ? 0 : helped;
-  const bool idle = consumer && helped == 0;
-  idle ? announceFullTile() : meetAtFullTile();
+  meetAtFullTile();
   if (loop.hasPeers()) syncCluster();
   if (begin >= end) return;
 
-  const int peers = loop.tiling.peers, threads = (consumer ? kConsumerWarps : kFinisherWarps) * 32;
+  const int peers = loop.tiling().peers, threads = (consumer ? kConsumerWarps : kFinisherWarps) * 32;
   const int thread = (threadIndexAnew() & (kConsumerWarps * 32 - 1)) + (peers > 1 ? clusterRank() * threads : 0);
   const Schedule::Work work = loop.shared.work();
   // An expression leaves no registers for more, and with shared memory this large a spill goes to the L2 cache.
@@ -121,7 +128,7 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
     const int stop = borrowed ? loop.shared.borrowedColumns : end;
     const StagedTile tile = {ring.tileFor(begin), loop.shared.floats, peers};
     if (epilogue.canStep()) {
-      drainInSteps<kDepth>(epilogue, tile, work, share.between(begin, stop));
+      drainInSteps<kDepth>(epilogue, tile, work, share.between(begin, stop), loop.shared.table());
     } else {
       epilogue.template drain<Epilogue::kBare ? Epilogue::kDepth : kDepth>(tile, work, share.between(begin, stop));
     }

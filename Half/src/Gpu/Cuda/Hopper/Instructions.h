@@ -49,11 +49,6 @@ HALF_KERNEL_FUNC void meet(int name, int threads) {
   asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
 }
 
-/// Counts at such a barrier, and goes on.
-HALF_KERNEL_FUNC void pass(int name, int threads) {
-  asm volatile("barrier.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory");
-}
-
 /// True in one lane of the warp. ptxas knows that, and issues the copy engine's instructions without a loop over lanes.
 HALF_KERNEL_FUNC bool elected() {
   int chosen;
@@ -149,11 +144,17 @@ HALF_KERNEL_FUNC void storeBox(const CUtensorMap& map, int x, int y, const int (
       : "memory");
 }
 
-HALF_KERNEL_FUNC void commitStoredBoxes() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+/// Starts copying from shared memory. Both addresses and the size are multiples of 16.
+HALF_KERNEL_FUNC void storeBytes(void* to, std::uint32_t from, int bytes) {
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to), "r"(from), "r"(bytes)
+               : "memory");
+}
 
-/// Waits until this thread's boxes have left shared memory, but for those of so many commits.
+HALF_KERNEL_FUNC void commitStores() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+
+/// Waits until this thread's stores have left shared memory, but for those of so many commits.
 template <int Pending>
-HALF_KERNEL_FUNC void awaitStoredBoxes() {
+HALF_KERNEL_FUNC void awaitStores() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
 

@@ -20,29 +20,35 @@ namespace Half::internal::gpu::hopper {
 /// The consumers and the finishers have one loop, so that the expression is compiled once for both.
 template <class Epilogue>
 HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue, int warp) {
-  const bool consumer = warp < kConsumerWarps, storesTiles = Epilogue::kBare && loop.storesTiles;
+  const bool consumer = warp < kConsumerWarps, storesTiles = Epilogue::kBare && loop.storing != Storing::Epilogue;
   Ring ring(loop.shared);
+  if (kLookUps<Epilogue> > 0 && !consumer && loop.shared.tableBytes > 0)
+    loop.shared.table().fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
   for (Index unit = clusterIndex(); unit < loop.units; unit += clusterCount()) {
     if (consumer) {
-      loop.consume<std::is_same_v<typename Epilogue::Product, half>>(TileWidths(), ring, unit);
+      loop.consume<Epilogue>(TileWidths(), ring, unit);
       if (storesTiles || loop.shared.borrowedColumns > 0) yieldToCopyEngine();
-      if (storesTiles) announceFullTile();
+      if (storesTiles) meetAtFullTile();
     } else {
       const Schedule::Work work = loop.work(unit);
-      if (storesTiles) loop.shared.secondTile > 0 ? awaitStoredBoxes<1>() : awaitStoredBoxes<0>();
+      if (storesTiles) loop.shared.secondTile > 0 ? awaitStores<1>() : awaitStores<0>();
       meetAtFreeTile();
       if (storesTiles) {
         if (loop.shared.borrowedColumns > 0) ring.skip(work.blocks);
         meetAtFullTile();
-        if (warp == kConsumerWarps) loop.storeTile(ring, work, loop.widthOf(unit));
-      } else if (warp == kConsumerWarps) {
+        if (loop.storing == Storing::Bands) {
+          loop.storeBands(ring, work, loop.widthOf(unit), epilogue.destination);
+        } else if (warp == kConsumerWarps) {
+          loop.storeBoxes(ring, work, loop.widthOf(unit));
+        }
+      } else if (threadIndex() == kConsumerWarps * 32) {
         // The consumers would keep the tensor cores waiting while they worked it out.
         loop.shared.work() = work;
       }
     }
     storesTiles ? ring.nextTile() : finishTile(loop, epilogue, ring, unit, consumer);
   }
-  if (storesTiles) awaitStoredBoxes<0>();
+  if (storesTiles) awaitStores<0>();
 }
 
 template <class Epilogue>
@@ -50,9 +56,9 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
   const auto warp = static_cast<int>(wordOfLane(threadIndex() / 32, 0));
   if (warp == 0) loop.initialiseBarriers();
   if (threadIndex() == kThreads - 32) prefetch(loop.aMap), prefetch(loop.bMaps[0]);
-  if (threadIndex() == 32 && loop.storesTiles) prefetch(loop.resultMap);
+  if (threadIndex() == 32 && loop.storing == Storing::Boxes) prefetch(loop.resultMap);
   syncBlock();
-  if (loop.tiling.sharers > 1) meetCluster();
+  if (loop.tiling().sharers > 1) meetCluster();
   awaitEarlierKernels();
 
   if (warp < kConsumerWarps + kFinisherWarps) {

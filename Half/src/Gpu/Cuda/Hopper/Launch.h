@@ -47,8 +47,9 @@ inline Engine examine(const void* kernel, const Device& device) {
   check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
   if (attributes.maxThreadsPerBlock != kThreads) return {};
   allowAllSharedMemory(kernel, device);
-  Capacity capacity = {
-      static_cast<int>(sharedBytesPerBlock(device.properties)), 115.0 * (device.properties.l2CacheSize >> 20), {}};
+  Capacity capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)),
+                       kL2BytesPerClockAndMiB * (device.properties.l2CacheSize >> 20),
+                       {}};
   for (int size = 1; size <= kLargestCluster; ++size) {
     const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
     check(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], kernel, shape.config()), "sizing a kernel");
@@ -79,8 +80,9 @@ struct EpilogueFacts {
   bool floatProduct;
   /// The clocks that the finishers take for a column, beside wgmma.
   int columnClocks;
+  int tableBytes;
   /// Set for a bare product that the copy engine can store.
-  std::optional<ResultShape> result;
+  ResultShape result;
 };
 
 /// The consumers' share of the `urgent` columns, which the finishers cannot do while the next tile is multiplied.
@@ -91,43 +93,50 @@ inline int helpedColumns(const SharedPlan& shared, int width, Index urgent) {
   return lesser(greater(share, shared.borrowedColumns), width);
 }
 
-inline MainLoop planMainLoop(const Problem& problem, const Tiling& tiling, const EpilogueFacts& facts,
+/// Has the copy engine store the tiles, if it can.
+inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& facts) {
+  if (!suitsCopyEngine(tiling, facts.floatProduct)) return;
+  if (const auto& matrices = facts.result.matrices) {
+    loop.storing = Storing::Boxes;
+    loop.resultMap = tensorMapOf(matrices->data, 5, matrices->extents, matrices->strides, kColumnGroup);
+    for (int i = 0; i < 2; ++i) loop.resultBatches[i] = Divider::by(matrices->extents[2 + i]);
+  } else if (const auto& bands = facts.result.bands) {
+    loop.storing = Storing::Bands;
+    loop.bands = *bands;
+    tiling.tileRows = static_cast<int>(bands->height.divisor * bands->perTile.divisor);
+  }
+}
+
+inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const EpilogueFacts& facts,
                              const Capacity& capacity) {
   MainLoop loop = {};
-
   loop.problem = problem;
-  loop.tiling = tiling;
-  const bool storesTiles =
-      facts.result && !stagesFloats(tiling, facts.floatProduct) && tiling.tileColumns >= kColumnGroup;
-  loop.shared = planShared(problem, tiling, facts.floatProduct, storesTiles, capacity);
+  planStoring(loop, tiling, facts);
+  loop.shared =
+      planShared(problem, tiling, facts.floatProduct, loop.storing != Storing::Epilogue, facts.tableBytes, capacity);
   loop.aMap = operandMapOf(problem, problem.a, kTileRows, 1);
   const Index wideColumns = tiling.tailColumns > 0 ? tiling.tailStart : problem.b.width;
   for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
-    const int width = tail == 1 ? tiling.tailColumns : tiling.tileColumns;
+    if (tail == 1) tiling.tileColumns = tiling.tailColumns;
+    const int width = tiling.tileColumns;
     Problem part = problem;
     part.b.width = tail == 1 ? problem.b.width - wideColumns : wideColumns;
     loop.bMaps[tail] = operandMapOf(problem, problem.b, width, tiling.sharers);
-    loop.schedules[tail] = Schedule::of(part, {width, tiling.sharers, tiling.peers, tiling.splits});
+    loop.schedules[tail] = Schedule::of(part, tiling);
     loop.units += loop.schedules[tail].units;
     // Helping has a cost of its own, of about 1,000 clocks.
     const Index leisure = (loop.schedules[tail].blocksPerSlice * 4 * width + 1000) / facts.columnClocks;
     loop.helpedColumns[tail][0] = helpedColumns(loop.shared, width, width - leisure);
     loop.helpedColumns[tail][1] = helpedColumns(loop.shared, width, width);
   }
-  loop.storesTiles = storesTiles;
-  if (storesTiles) {
-    const ResultShape& result = *facts.result;
-    loop.resultMap = tensorMapOf(result.data, 5, result.extents, result.strides, kColumnGroup);
-    for (int i = 0; i < 2; ++i) loop.resultBatches[i] = Divider::by(result.extents[2 + i]);
-  }
   return loop;
 }
 
 inline void launchEngine(Context& context, const Engine& engine, MainLoop loop, const void* epilogue) {
-  const int clusterSize = loop.tiling.sharers * loop.tiling.peers;
+  const int clusterSize = loop.tiling().sharers * loop.tiling().peers;
   const Index clusters =
-      loop.tiling.peers > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
-  const LaunchShape shape(clusters, clusterSize, loop.shared.barrierOffset() + SharedPlan::kEndBytes, context.stream());
+      loop.tiling().peers > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
+  const LaunchShape shape(clusters, clusterSize, loop.shared.totalBytes(), context.stream());
   void* arguments[] = {&loop, const_cast<void*>(epilogue)};
   check(cudaLaunchKernelExC(shape.config(), engine.kernel, arguments), "launching a kernel");
 }
@@ -137,10 +146,12 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 
 template <class Epilogue>
 EpilogueFacts factsOf(const Problem& problem, const Epilogue& epilogue) {
-  const bool plain = Epilogue::kBare && !kFloatProduct<Epilogue> && epilogue.canStep();
+  const int lookUps = epilogue.canStep() ? kLookUps<Epilogue> : 0;
+  const int instructions = epilogue.instructions - lookUps * TanhTable::kInstructionsSaved;
   return {kFloatProduct<Epilogue>,
-          (epilogue.canStep() ? 22 : 60) + (kFloatProduct<Epilogue> ? 15 : 0) + 3 * epilogue.instructions,
-          plain ? ResultShape::of(problem, epilogue.destination) : std::nullopt};
+          (epilogue.canStep() ? 22 : 60) + (kFloatProduct<Epilogue> ? 15 : 0) + 3 * instructions,
+          lookUps > 0 ? TanhTable::kBytes : 0,
+          Epilogue::kBare && !kFloatProduct<Epilogue> ? ResultShape::of(problem, epilogue.destination) : ResultShape()};
 }
 
 template <class Epilogue>

@@ -4,6 +4,7 @@
 #ifndef HALF_GPU_CUDA_HOPPER_MAIN_LOOP_H
 #define HALF_GPU_CUDA_HOPPER_MAIN_LOOP_H
 
+#include "ResultShape.h"
 #include "Ring.h"
 #include "Wgmma.h"
 
@@ -20,10 +21,13 @@ struct WidthList {
 };
 using TileWidths = WidthList<16, 32, 64, 96, 128, 160, 192, 224, 256>;
 
-/// The consumers and the finishers meet once when the tile's memory is free, and once when it is full.
+/// The consumers and the finishers meet once when the tile's memory is free, and once when it is full. Consumers
+/// could go on without waiting at the second, but gain nothing by it, and racecheck does not follow `barrier.arrive`.
 HALF_KERNEL_FUNC void meetAtFreeTile() { meet(1, kThreads - 32); }
 HALF_KERNEL_FUNC void meetAtFullTile() { meet(2, kThreads - 32); }
-HALF_KERNEL_FUNC void announceFullTile() { pass(2, kThreads - 32); }
+
+/// How a tile reaches the destination: through the epilogue, or by the copy engine as one kind of `ResultShape`.
+enum class Storing { Epilogue, Boxes, Bands };
 
 /// All of the kernel that does not depend on the epilogue.
 ///
@@ -32,24 +36,25 @@ struct MainLoop {
   /// B's map and the schedule are there twice: for the tiles of full width, and for those of the tail.
   CUtensorMap aMap, bMaps[2], resultMap;
   Problem problem;
-  Tiling tiling;
   Schedule schedules[2];
   Index units;
   SharedPlan shared;
-  /// Whether the copy engine stores the tiles, through `resultMap`.
-  bool storesTiles;
+  Storing storing;
+  /// For boxes, which go through `resultMap`.
   Divider resultBatches[2];
+  Bands bands;
   /// The first columns of a tile, which the consumers finish themselves: by whether it is in the tail, and the last.
   int helpedColumns[2][2];
 
-  HALF_KERNEL_FUNC bool hasPeers() const { return tiling.peers > 1; }
+  HALF_FUNC const Tiling& tiling() const { return schedules[0].tiling; }
+  HALF_KERNEL_FUNC bool hasPeers() const { return tiling().peers > 1; }
   HALF_KERNEL_FUNC bool inTail(Index unit) const { return unit >= schedules[0].units; }
-  HALF_KERNEL_FUNC int widthOf(Index unit) const { return inTail(unit) ? tiling.tailColumns : tiling.tileColumns; }
+  HALF_KERNEL_FUNC int widthOf(Index unit) const { return schedules[inTail(unit)].tiling.tileColumns; }
 
   HALF_KERNEL_FUNC Schedule::Work work(Index unit) const {
     const bool tail = inTail(unit);
     Schedule::Work work = schedules[tail].work(unit - (tail ? schedules[0].units : 0), clusterRank());
-    work.column += tail ? tiling.tailStart : 0;
+    work.column += tail ? tiling().tailStart : 0;
     return work;
   }
 
@@ -60,7 +65,7 @@ struct MainLoop {
     for (int stage = 0; stage < shared.stages; ++stage, ring.advance()) {
       ring.filled().initialise(1);
       // A sharer's copies land in every block, so it waits for the consumers of all.
-      ring.emptied().initialise(kConsumerWarps * tiling.sharers);
+      ring.emptied().initialise(kConsumerWarps * tiling().sharers);
     }
     Barrier::publish();
   }
@@ -70,14 +75,14 @@ struct MainLoop {
   template <bool HasOuter, class Prefetch>
   HALF_KERNEL_FUNC void produce(Prefetch prefetchColumns) const {
     Ring ring(shared);
-    const bool sharing = tiling.sharers > 1, aDepthMajor = problem.a.depthMajor, bDepthMajor = problem.b.depthMajor;
+    const bool sharing = tiling().sharers > 1, aDepthMajor = problem.a.depthMajor, bDepthMajor = problem.b.depthMajor;
     bool needsB = true;
     for (Index unit = clusterIndex(); unit < units; unit += clusterCount()) {
       const Schedule::Work work = this->work(unit);
       const auto row = static_cast<int>(work.row), column = static_cast<int>(work.column);
       const int width = widthOf(unit), bytes = stageBytesOf(width, bDepthMajor);
       // Each sharer copies its part of B's lines for all.
-      const int line = sharing ? clusterRank() * ((bDepthMajor ? width : kBlockDepth) / tiling.sharers) : 0;
+      const int line = sharing ? clusterRank() * ((bDepthMajor ? width : kBlockDepth) / tiling().sharers) : 0;
       const int bBoxes = bDepthMajor ? 1 : (width + 63) / 64;
       const CUtensorMap& bMap = bMaps[inTail(unit)];
       DepthCursor cursor(schedules[0], work.firstBlock);
@@ -100,7 +105,7 @@ struct MainLoop {
           HALF_UNROLL
           for (int box = 0; box < 4; ++box) {
             if (needsB && box < bBoxes)
-              copyBox(b + box * kPanelBytes, bMap, HasOuter, bx + box * 64, by, bOuter, filled, tiling.sharers);
+              copyBox(b + box * kPanelBytes, bMap, HasOuter, bx + box * 64, by, bOuter, filled, tiling().sharers);
           }
           copyBox(a, aMap, HasOuter, ax, ay, aOuter, filled, 1);
           if (!aDepthMajor) copyBox(a + kPanelBytes, aMap, HasOuter, ax + 64, ay, aOuter, filled, 1);
@@ -113,17 +118,17 @@ struct MainLoop {
     for (int stage = 0; sharing && stage < shared.stages; ++stage, ring.advance()) ring.emptied().wait(ring.lap() ^ 1);
   }
 
-  /// Multiplies one tile and stages it; the caller announces that.
-  template <bool MayRound, int... Widths>
+  /// Multiplies one tile and stages it.
+  template <class Epilogue, int... Widths>
   HALF_KERNEL_FUNC void consume(WidthList<Widths...>, Ring& ring, Index unit) const {
     const int width = widthOf(unit);
     const int blocks =
         schedules[0].longerSlices == 0 ? static_cast<int>(schedules[0].blocksPerSlice) : work(unit).blocks;
-    static_cast<void>(((width == Widths && (consumeTile<Widths, MayRound>(ring, blocks), true)) || ...));
+    static_cast<void>(((width == Widths && (consumeTile<Widths, Epilogue>(ring, blocks), true)) || ...));
   }
 
   /// One warp has the copy engine store a tile, the borrowed columns first.
-  HALF_KERNEL_FUNC void storeTile(const Ring& ring, const Schedule::Work& work, int width) const {
+  HALF_KERNEL_FUNC void storeBoxes(const Ring& ring, const Schedule::Work& work, int width) const {
     auto batch = static_cast<int>(work.batch);
     const int outer[] = {resultBatches[0].takeDigit(batch), resultBatches[1].takeDigit(batch), batch};
     HALF_NO_UNROLL
@@ -133,18 +138,44 @@ struct MainLoop {
       storeBox(resultMap, x, y, outer, from);
       if (x + 64 < problem.a.width) storeBox(resultMap, x + 64, y, outer, from + staging::kBoxBytes);
       if (column + kColumnGroup != lesser(shared.borrowedColumns, width)) continue;
-      commitStoredBoxes();
-      awaitStoredBoxes<0>();
+      commitStores();
+      awaitStores<0>();
       __syncwarp();
       release(ring.previousEmptied(), kConsumerWarps);
     }
-    commitStoredBoxes();
+    commitStores();
+  }
+
+  /// The finishers have the copy engine store a tile of bands, each thread its own runs.
+  HALF_KERNEL_FUNC void storeBands(const Ring& ring, const Schedule::Work& work, int width,
+                                   const Access& destination) const {
+    const auto height = static_cast<int>(bands.height.divisor);
+    const int columnBytes = height * int{sizeof(half)}, thread = threadIndex() - kConsumerWarps * 32;
+    const Index columns = lesser<Index>(problem.b.width - work.column, width), runColumns = bands.runColumns.divisor;
+    Index firstRun = work.column;
+    const Index skipped = bands.runColumns.takeDigit(firstRun);
+    // Neighbouring runs go to different warps, because a warp starts its copies one after another.
+    HALF_NO_UNROLL
+    for (int piece = thread % 32 * kFinisherWarps + thread / 32;; piece += kFinisherWarps * 32) {
+      int run = piece;
+      const int band = bands.perTile.takeDigit(run);
+      const Index row = work.row + band * height, begin = greater<Index>(run * runColumns - skipped, 0),
+                  end = lesser((run + 1) * runColumns - skipped, columns);
+      if (begin >= columns) break;
+      if (row >= problem.a.width) continue;
+      const Index at = row + problem.a.width * (work.batch * problem.b.width + work.column + begin);
+      storeBytes(destination.elements<half>() + destination.strides.offsetsOf(Array<Index, 1>{{at}})[0],
+                 sharedAddress(ring.tileFor(0)) + (band * width + static_cast<int>(begin)) * columnBytes,
+                 static_cast<int>(end - begin) * columnBytes);
+    }
+    commitStores();
   }
 
   /// So many consumer warps are done with a stage.
   HALF_KERNEL_FUNC void release(Barrier emptied, int warps = 1) const {
     const int lane = threadIndex() % 32;
-    emptied.arriveAt(tiling.sharers > 1 ? lane & (tiling.sharers - 1) : clusterRank(), lane < tiling.sharers * warps);
+    emptied.arriveAt(tiling().sharers > 1 ? lane & (tiling().sharers - 1) : clusterRank(),
+                     lane < tiling().sharers * warps);
   }
 
  private:
@@ -157,7 +188,7 @@ struct MainLoop {
     }
   }
 
-  template <int Width, bool MayRound>
+  template <int Width, class Epilogue>
   HALF_KERNEL_FUNC void consumeTile(Ring& ring, int blocks) const {
     float sums[Width / 2];
     if (problem.a.depthMajor) {
@@ -174,10 +205,12 @@ struct MainLoop {
     constexpr int kGroup = lesser(Width, kColumnGroup);
     char *const first = ring.tileFor(0), *const rest = ring.tileFor(shared.borrowedColumns);
     const auto tileFor = [&](int column) { return column < shared.borrowedColumns ? first : rest; };
-    if (MayRound && !shared.floats) {
+    if (std::is_same_v<typename Epilogue::Product, half> && !shared.floats) {
+      const Lines lines = linesOf(thread, Width, Epilogue::kBare && storing == Storing::Bands);
       HALF_UNROLL
       for (int column = 0; column < Width; column += kGroup)
-        stageHalves<kGroup / 2>(tileFor(column) + staging::bytes(column, sizeof(half)), sums + column / 2, thread);
+        stageHalves<kGroup / 2>(sharedAddress(tileFor(column)) + lines.offset + column * lines.groupPitch, lines.pitch,
+                                sums + column / 2);
     } else {
       HALF_UNROLL
       for (int column = 0; column < Width; column += kGroup)
@@ -210,17 +243,30 @@ struct MainLoop {
     }
   }
 
+  /// Where in a tile of halves a consumer lane points stmatrix, and the bytes for each column: within a group of
+  /// columns, and from one group to the next.
+  struct Lines {
+    int offset, pitch, groupPitch;
+  };
+
+  HALF_KERNEL_FUNC Lines linesOf(int thread, int width, bool inBands) const {
+    const int row = (thread >> 5) * 16 + (thread & 8), column = (thread & 16) / 2 + (thread & 7);
+    if (!inBands) return {staging::halfOffset(row, column), kLineBytes, staging::bytes(1, sizeof(half))};
+    // The rows that are dropped make a lower band at the end.
+    int band = row;
+    const int within = bands.height.takeDigit(band), top = row - within;
+    const int pitch = lesser(static_cast<int>(bands.height.divisor), kTileRows - top) * int{sizeof(half)};
+    return {(top * width + within) * int{sizeof(half)} + column * pitch, pitch, pitch};
+  }
+
   template <int Count>
-  static HALF_KERNEL_FUNC void stageHalves(char* group, const float* sums, int thread) {
-    const int row = (thread >> 5) * 16, lane = thread & 31;
-    const std::uint32_t to =
-        sharedAddress(group) + staging::halfOffset(row + lane / 8 % 2 * 8, lane / 16 * 8 + lane % 8);
+  static HALF_KERNEL_FUNC void stageHalves(std::uint32_t to, int pitch, const float* sums) {
     HALF_UNROLL
     for (int i = 0; i < Count; i += 8) {
       std::uint32_t matrices[4];
       HALF_UNROLL
       for (int j = 0; j < 4; ++j) matrices[j] = half2(sums[i + 2 * j], sums[i + 2 * j + 1]).bits();
-      storeTransposed(to + 2 * i * kLineBytes, matrices);
+      storeTransposed(to + 2 * i * pitch, matrices);
     }
   }
 };

@@ -6,6 +6,7 @@
 
 #include "../MmaCore.h"
 #include "Instructions.h"
+#include "TanhTable.h"
 
 namespace Half::internal::gpu::hopper {
 
@@ -22,11 +23,11 @@ HALF_FUNC int stageBytesOf(int tileColumns, bool bDepthMajor) {
   return kABytes + (bDepthMajor ? tileColumns : (tileColumns + 63) / 64 * 64) * kLineBytes;
 }
 
-/// Shared memory holds the stages, the finished tile, the barriers, and the place of the tile in the result.
+/// Shared memory holds the stages, the finished tile, the barriers, the place of the tile in the result, and any table.
 struct SharedPlan {
   static constexpr int kBarrierBytes = 2 * kMaxStages * Barrier::kBytes,
                        kEndBytes = kBarrierBytes + sizeof(Schedule::Work);
-  int stages, stageBytes, tileBytes;
+  int stages, stageBytes, tileBytes, tableBytes;
   /// If not 0, there is room for two tiles, this far apart, which the copy engine stores in turns.
   int secondTile;
   /// Whether the tile is staged as floats, or already rounded.
@@ -40,6 +41,9 @@ struct SharedPlan {
   HALF_FUNC int bytesOf(int columns) const { return staging::bytes(columns, floats ? sizeof(float) : sizeof(half)); }
   HALF_FUNC int tileOffset() const { return stages * stageBytes; }
   HALF_FUNC int barrierOffset() const { return tileOffset() + tileBytes; }
+  HALF_FUNC int tableOffset() const { return barrierOffset() + kEndBytes; }
+  HALF_FUNC int totalBytes() const { return tableOffset() + tableBytes; }
+  HALF_KERNEL_FUNC TanhTable table() const { return TanhTable(launchSharedMemory() + tableOffset()); }
   HALF_KERNEL_FUNC Schedule::Work& work() const {
     return *reinterpret_cast<Schedule::Work*>(launchSharedMemory() + barrierOffset() + kBarrierBytes);
   }

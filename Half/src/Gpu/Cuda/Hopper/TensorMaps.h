@@ -4,12 +4,9 @@
 #ifndef HALF_GPU_CUDA_HOPPER_TENSOR_MAPS_H
 #define HALF_GPU_CUDA_HOPPER_TENSOR_MAPS_H
 
-#include "../../Access.h"
 #include "../../Gemm/Problem.h"
 
 #include <cuda.h>
-
-#include <optional>
 
 namespace Half::internal::gpu::hopper {
 
@@ -55,31 +52,6 @@ inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, 
   return tensorMapOf(operand.data, problem.hasOuter() ? 5 : 2, extents, strides,
                      (operand.depthMajor ? width : kBlockDepth) / sharers);
 }
-
-/// A destination as rows, columns and three digits of the batch.
-struct ResultShape {
-  const void* data;
-  Index extents[5], strides[4];
-
-  /// For aligned halves. Nothing if the rows or the columns do not lie evenly, or the batches take more digits.
-  static std::optional<ResultShape> of(const Problem& problem, const Access& destination) {
-    Layout layout;
-    for (int i = 0; i <= destination.strides.last; ++i)
-      layout.append({destination.strides.extent[i].divisor, destination.strides.stride[i]});
-    AxisModes axes;
-    if (!axes.split(layout, {problem.a.width, problem.b.width, problem.batches}) || axes.count(0) != 1 ||
-        axes.stride(0) != 1 || axes.count(1) != 1 || axes.count(2) > 3) {
-      return std::nullopt;
-    }
-    ResultShape shape = {destination.data, {problem.a.width, 1, 1, 1, 1}, {kPackSize, kPackSize, kPackSize, kPackSize}};
-    for (int i = 1; i < axes.modes.size(); ++i) {
-      if (axes.modes[i].stride <= 0) return std::nullopt;
-      shape.extents[i] = axes.modes[i].extent;
-      shape.strides[i - 1] = axes.modes[i].stride;
-    }
-    return shape;
-  }
-};
 
 }  // namespace Half::internal::gpu::hopper
 

@@ -18,11 +18,14 @@ inline constexpr double kThroughput = 2048;
 /// What one multiprocessor can take from the L2 cache, whether or not others get the same.
 inline constexpr double kReceivedBytesPerClock = 60;
 
+/// What the L2 cache delivers for each MiB of its size, which grows with its number of slices.
+inline constexpr double kL2BytesPerClockAndMiB = 115;
+
 inline constexpr int kLargestCluster = 8, kWidestWithPeers = 128;
 
 struct Capacity {
   int sharedBytes;
-  /// What the L2 cache delivers to all multiprocessors, which grows with its number of slices.
+  /// To all multiprocessors together.
   double l2BytesPerClock;
   /// How many clusters of each size run at once. The multiprocessors come in groups, and a cluster stays within one.
   int clusters[kLargestCluster + 1];
@@ -32,12 +35,19 @@ inline bool stagesFloats(const Tiling& tiling, bool floatProduct) {
   return floatProduct || tiling.peers > 1 || tiling.splits > 1;
 }
 
+/// Whether the copy engine could store this tiling's tiles of a bare product.
+inline bool suitsCopyEngine(const Tiling& tiling, bool floatProduct) {
+  return !stagesFloats(tiling, floatProduct) && tiling.tileColumns >= kColumnGroup;
+}
+
 inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool floatProduct, bool storesTiles,
-                             const Capacity& capacity) {
+                             int tableBytes, const Capacity& capacity) {
   SharedPlan plan = {};
+  plan.tableBytes = tableBytes;
   plan.floats = stagesFloats(tiling, floatProduct);
   plan.stageBytes = stageBytesOf(tiling.tileColumns, problem.b.depthMajor);
-  const int room = capacity.sharedBytes - SharedPlan::kEndBytes, columns = greater(tiling.tileColumns, kColumnGroup);
+  const int room = capacity.sharedBytes - SharedPlan::kEndBytes - tableBytes,
+            columns = greater(tiling.tileColumns, kColumnGroup);
   const Index blocks = problem.blocks();
   // Four stages ride out the latency of memory, and three nearly do. Borrowing for the fourth pays only with the copy
   // engine, which empties the stage quickly.
@@ -188,8 +198,8 @@ class TilingSearch {
     const double loading = greater(lines / l2BytesPerClock, received / kReceivedBytesPerClock) * kLineBytes;
     // A cache that is nearly saturated is already late now and then.
     const double block = greater(greater(multiplying, loading), 0.85 * multiplying + 0.18 * loading);
-    const bool storesTiles = bare_ && !stagesFloats(tiling, floatProduct_);
-    const SharedPlan shared = planShared(problem_, tiling, floatProduct_, storesTiles, capacity_);
+    const bool storesTiles = bare_ && suitsCopyEngine(tiling, floatProduct_);
+    const SharedPlan shared = planShared(problem_, tiling, floatProduct_, storesTiles, 0, capacity_);
     // The copies that are under way should last as long as memory takes to answer.
     const double exposed = shared.stages > 3 ? 0 : greater(1 - 2 * block / 2100, 0.0);
     return greater(divideUp(blocks_, tiling.peers * tiling.splits) * block * (1 + 0.35 * exposed) + 300 + 2 * width +
