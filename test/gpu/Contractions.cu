@@ -145,6 +145,22 @@ TEST_BOTH_ORDERS("einsum takes its indices in any order") {
   }
 }
 
+TEST_CASE("the result's indices may alternate between the operands") {
+  Seeded random(47);
+  for (Index height = 8; height <= 72; height += kOnHardware ? 8 : 32) {
+    const Index most = kOnHardware ? 40 : 2;
+    const Index run = random.between(16, 30), bands = random.between(1, most), runs = random.between(1, most);
+    const Index depth = 8 * random.between(1, most / 2), batches = random.between(1, 3);
+    INFO(spell(Shape<6>{height, run, bands, runs, depth, batches}));
+    const auto a = smallIntegers<4>(random, {height, bands, depth, batches});
+    const auto b = smallIntegers<4>(random, {depth, run, runs, batches});
+    const std::string text = "ackz,kbdz->abcdz";
+    const auto expected = einsumByLoops<5>(text, a, b);
+    Placed x(a), y(b);
+    CHECK_SAME(onGpu(Half::einsum<5>(text, *x, *y), expected, 8), expected);
+  }
+}
+
 TEST_BOTH_ORDERS("shuffles, slices and expressions may surround a contraction") {
   Seeded random(44);
   for (int i = 0; i < (kOnHardware ? 40 : 8); ++i) {

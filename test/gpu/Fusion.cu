@@ -62,6 +62,37 @@ TEST_CASE("consumers and finishers divide the tiles of a large layer between the
   }
 }
 
+TEST_CASE("tanh in an epilogue is correctly rounded for every half") {
+  constexpr Index kSide = 256;
+  const MatrixProduct product = {kSide, kSide, 8, 0};
+  Tensor<half, 2> x(kSide, kSide), zeros(product.a());
+  Tensor<double, 2> expected(kSide, kSide);
+  zeros.setZero();
+  for (Index i = 0; i < x.size(); ++i) {
+    x(i) = half::fromBits(static_cast<std::uint16_t>(i));
+    expected(i) = std::tanh(double{x(i)});
+  }
+  Placed deviceX(x), a(zeros);
+  // Subtracting zero keeps the sign of a zero.
+  CHECK_SAME(onGpu((*deviceX - a->contract(a->reshape(product.b()), product.pairs())).tanh(), x), expected);
+}
+
+TEST_CASE("a factor may repeat after any number of the result's columns") {
+  Seeded random(55);
+  for (const Index run : {65, 76, 100, 300}) {
+    INFO(run);
+    const Index rows = kOnHardware ? 2056 : 16, runs = kOnHardware ? 41 : 3;
+    const auto a = smallIntegers<2>(random, {rows, 24});
+    const auto b = smallIntegers<3>(random, {24, run, runs}), factor = smallIntegers<3>(random, {rows, run, 1});
+    auto expected = einsumByLoops<3>("mk,kno->mno", a, b);
+    for (Index i = 0; i < expected.size(); ++i) expected(i) *= double{factor(i % factor.size())};
+    Placed x(a);
+    Placed y(b), deviceFactor(factor);
+    const Pairs<1> pairs = {Eigen::IndexPair<Index>(1, 0)};
+    CHECK_SAME(onGpu(x->contract(*y, pairs) * deviceFactor->broadcast(Shape<3>{1, 1, runs}), expected), expected);
+  }
+}
+
 TEST_CASE("a product of floats is rounded before it is added") {
   Seeded random(54);
   const auto x = random.uniform<1>({4099}), y = random.uniform<1>({4099});

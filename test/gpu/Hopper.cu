@@ -41,8 +41,9 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
   const engine::Problem problem = {operand(x, product.m, aDepthMajor), operand(y, product.n, bDepthMajor), product.k, 1,
                                    1};
   for (const engine::Tiling& tiling : tilings) {
-    INFO(product.name() << ", width " << tiling.tileColumns << ", sharers " << tiling.sharers << ", peers "
-                        << tiling.peers << ", splits " << tiling.splits);
+    if (tiling.tailStart >= product.n) continue;
+    INFO(product.name() << ", tile " << tiling.tileRows << " x " << tiling.tileColumns << ", sharers " << tiling.sharers
+                        << ", peers " << tiling.peers << ", splits " << tiling.splits);
     Placed<half, 2> c(expected.dimensions());
     engine::Context context(gpu().stream());
     const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
@@ -56,7 +57,7 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
   std::vector<engine::Tiling> whole, all;
   for (const int width : engine::hopper::TileWidths::kValues) {
     for (const int sharers : {1, 2, 4}) {
-      if (sharers < 4 || width >= 64) whole.push_back({width, sharers, 1, 1});
+      if (width >= 8 * sharers) whole.push_back({width, sharers, 1, 1});
     }
     all.push_back({width, 2, 1, 3});
     if (width <= engine::hopper::kWidestWithPeers)
@@ -65,7 +66,17 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
   for (const int tail : {96, 128, 160, 192, 224}) whole.push_back({256, 1 + tail / 32 % 2, 1, 1, tail, 256});
   whole.push_back({192, 2, 1, 1, 160, 192});
   all.insert(all.end(), whole.begin(), whole.end());
+  for (std::vector<engine::Tiling>* list : {&whole, &all}) {
+    for (engine::Tiling tiling : std::vector<engine::Tiling>(*list)) {
+      tiling.tileRows = engine::hopper::kLowRows;
+      if (tiling.tileColumns <= engine::hopper::kWidestLow) list->push_back(tiling);
+    }
+  }
   for (int transposes = 0; transposes < 4; ++transposes) checkTilings({296, 328, 840, transposes}, all);
+  // Boxes that are cut short or left out, and peers with few columns or none.
+  checkTilings({35, 3, 840, 1}, all);
+  checkTilings({8, 40, 840, 2}, all);
+  checkTilings({200, 1, 840, 0}, all);
   // More tiles than multiprocessors, so that each block takes several.
   checkTilings({2440, 2056, 264, 1}, whole);
   checkTilings({2440, 2056, 72, 2}, whole);
@@ -73,7 +84,12 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
   checkTilings({2440, 4104, 584, 0}, whole);
   checkTilings({2440, 2056, 584, 3}, {{256, 2, 1, 3}, {224, 1, 1, 2}});
   // One small B, which stays in shared memory.
-  for (const int transposes : {0, 3}) checkTilings({200000, 24, 136, transposes}, {{32, 1, 1, 1}, {64, 2, 1, 1}});
+  for (const int transposes : {0, 3})
+    checkTilings({200000, 24, 136, transposes},
+                 {{32, 1, 1, 1}, {64, 2, 1, 1}, {32, 4, 1, 1, 0, 0, engine::hopper::kLowRows}});
+  // An operand larger than the L2 cache.
+  checkTilings({8192, 16, 4096, 0}, {{16, 1, 2, 1}, {32, 4, 1, 1}});
+  checkTilings({16, 8192, 4096, 0}, {{64, 1, 1, 1, 0, 0, engine::hopper::kLowRows}});
 }
 
 }  // namespace

@@ -68,9 +68,10 @@ struct NoHook {
 template <class ProductType, class Tree, class Hook>
 struct Epilogue {
   using Product = ProductType;
+  using Result = typename Tree::Scalar;
   /// Whether the product is stored as it is, which leaves little to do for each pack.
   static constexpr bool kBare = std::is_same_v<Tree, Supplied<Product>> && std::is_same_v<Hook, NoHook>;
-  static constexpr int kDepth = Program<Tree>::kDepth, kLeaves = Tree::kLeaves;
+  static constexpr int kDepth = Program<Tree>::kDepth, kLeaves = Tree::kLeaves, kBytes = Tree::kBytes;
 
   Program<Tree> program;
   Access destination;
@@ -114,8 +115,8 @@ struct Epilogue {
 
   /// With `twoDown`, a thread has one pack in the upper half of a column and one in the lower.
   HALF_KERNEL_FUNC Share shareOf(const Schedule::Work& work, int tileColumns, int thread, int threads,
-                                 bool twoDown = false) const {
-    const auto height = static_cast<int>(lesser<Index>(rows - work.row, kTileRows));
+                                 bool twoDown = false, int tileRows = kTileRows) const {
+    const auto height = static_cast<int>(lesser<Index>(rows - work.row, tileRows));
     // A low tile has fewer packs of rows, and so more threads across.
     const int rowBits = (height > 64 ? 4 : height > 32 ? 3 : 2) - (twoDown ? 1 : 0);
     const int row = (thread & ((1 << rowBits) - 1)) * kPackSize, down = kPackSize << rowBits;
@@ -157,16 +158,6 @@ struct Epilogue {
   /// The leaves, and after them the destination.
   HALF_KERNEL_FUNC const Access& accessOf(int i) const { return i < Tree::kLeaves ? program.leaves[i] : destination; }
 
-  /// Calls `visit` with the address of one element in each leaf.
-  template <class Visit>
-  HALF_KERNEL_FUNC void forEachAddress(Index row, Index column, Visit visit) const {
-    HALF_NO_UNROLL
-    for (int i = 0; i < Tree::kLeaves; ++i) {
-      visit(stepping.matrices ? stepping.cursorInMatrix(i, program.leaves[i], row, column, 0, 0).pointer
-                              : stepping.cursor(i, program.leaves[i], row + rows * column, 0, 0).pointer);
-    }
-  }
-
   HALF_FUNC bool canStep() const { return stepping.possible && partials == nullptr; }
 
   /// Where `canStep`, points the leaves' cursors, and after them the destination's, at one of a share's columns.
@@ -189,11 +180,12 @@ struct Epilogue {
   /// Applies the hook, which alone needs to know where the packs are, and then the expression, which is given
   /// `supply(product)`.
   template <int N, class Fetched, class Supply>
-  HALF_KERNEL_FUNC Array<Pack<typename Tree::Scalar>, N> evaluate(
-      const Fetched& fetched, Array<Pack<Product>, N> products, [[maybe_unused]] Index row,
-      [[maybe_unused]] Index column, [[maybe_unused]] const Array<Spot, N>& spots, [[maybe_unused]] int count,
-      [[maybe_unused]] int lanes, Supply supply) const {
-    Array<Pack<typename Tree::Scalar>, N> results;
+  HALF_KERNEL_FUNC Array<Pack<Result>, N> evaluate(const Fetched& fetched, Array<Pack<Product>, N> products,
+                                                   [[maybe_unused]] Index row, [[maybe_unused]] Index column,
+                                                   [[maybe_unused]] const Array<Spot, N>& spots,
+                                                   [[maybe_unused]] int count, [[maybe_unused]] int lanes,
+                                                   Supply supply) const {
+    Array<Pack<Result>, N> results;
     HALF_UNROLL
     for (int u = 0; u < N; ++u) {
       if constexpr (!std::is_same_v<Hook, NoHook>) {

@@ -36,11 +36,19 @@ HALF_KERNEL_FUNC int threadIndexAnew() {
   return index;
 }
 
-HALF_KERNEL_FUNC void syncCluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
-
-/// The same without ordering memory, which would take a microsecond.
+/// Waits for all threads of the cluster, without ordering memory.
 HALF_KERNEL_FUNC void meetCluster() {
   asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
+/// Also lets them read what each wrote to its shared memory. Ordering all memory takes most of a microsecond longer.
+HALF_KERNEL_FUNC void syncCluster() {
+#if CUDART_VERSION >= 12080
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+  meetCluster();
+#else
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+#endif
 }
 
 /// Waits at a named barrier for that many threads. Unlike an mbarrier it is not polled, so waiting takes no issue
@@ -49,19 +57,23 @@ HALF_KERNEL_FUNC void meet(int name, int threads) {
   asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
 }
 
-/// True in one lane of the warp. ptxas knows that, and issues the copy engine's instructions without a loop over lanes.
-HALF_KERNEL_FUNC bool elected() {
-  int chosen;
-  asm volatile("{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; selp.b32 %0, 1, 0, p;}" : "=r"(chosen));
-  return chosen != 0;
+/// Reads at this address in the shared memory of another block of the cluster.
+HALF_KERNEL_FUNC float4 loadFromPeer(int rank, std::uint32_t address) {
+  float4 v;
+  asm volatile("{.reg .b32 r; mapa.shared::cluster.u32 r, %4, %5; ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [r];}"
+               : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
+               : "r"(address), "r"(rank)
+               : "memory");
+  return v;
 }
 
-HALF_KERNEL_FUNC void prefetchToL2(const void* pointer) { asm volatile("prefetch.global.L2 [%0];" ::"l"(pointer)); }
-
-/// The same place in the shared memory of another block of the cluster.
-HALF_KERNEL_FUNC const char* sharedOf(int rank, const char* pointer) {
-  asm("mapa.u64 %0, %0, %1;" : "+l"(pointer) : "r"(rank));
-  return pointer;
+/// Has the L2 cache drop a stream first, which leaves the rest in place. `evict_normal` is not the default: with it,
+/// three times as much crosses between the cache's two halves.
+HALF_KERNEL_FUNC std::uint64_t cachePolicy(bool streamed) {
+  std::uint64_t first, unchanged;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0; createpolicy.fractional.L2::evict_unchanged.b64 %1;"
+      : "=l"(first), "=l"(unchanged));
+  return streamed ? first : unchanged;
 }
 
 /// A kernel may start before the one ahead of it in the stream ends. This waits for that, and lets the next do alike.
@@ -83,9 +95,13 @@ struct Barrier {
     asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta;" ::: "memory");
   }
 
-  /// Arrives, and holds the phase open until copies have delivered this many bytes.
+  /// Arrives once for the warp, and holds the phase open until copies have delivered this many bytes.
   HALF_KERNEL_FUNC void arriveExpecting(int bytes) const {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes) : "memory");
+    asm volatile(
+        "{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; @p mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;}" ::"r"(
+            address),
+        "r"(bytes)
+        : "memory");
   }
 
   /// Where `wanted`, arrives at this barrier's twin in another block. It orders no memory accesses across the cluster.
@@ -115,32 +131,41 @@ HALF_KERNEL_FUNC void prefetch(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-#define HALF_TENSOR_COPY(rank, multicast, tail)                                                               \
-  asm volatile("cp.async.bulk.tensor." rank ".shared::cluster.global.mbarrier::complete_tx::bytes" multicast  \
-               " [%0], [%1, " tail ";" ::"r"(to),                                                             \
-               "l"(&map), "r"(barrier.address), "h"(receivers), "r"(x), "r"(y), "r"(outer[0]), "r"(outer[1]), \
-               "r"(outer[2])                                                                                  \
-               : "memory")
+/// Where in a tensor a box starts.
+struct Corner {
+  int x, y, outer[3];
 
-/// Starts copying one box to shared memory, at the same place in all blocks of a cluster of `sharers`.
-HALF_KERNEL_FUNC void copyBox(std::uint32_t to, const CUtensorMap& map, bool hasOuter, int x, int y,
-                              const int (&outer)[3], Barrier barrier, int sharers) {
-  const auto receivers = static_cast<std::uint16_t>((1 << sharers) - 1);
-  if (!hasOuter && sharers == 1) HALF_TENSOR_COPY("2d", "", "{%4, %5}], [%2]");
-  if (!hasOuter && sharers > 1) HALF_TENSOR_COPY("2d", ".multicast::cluster", "{%4, %5}], [%2], %3");
-  if (hasOuter && sharers == 1) HALF_TENSOR_COPY("5d", "", "{%4, %5, %6, %7, %8}], [%2]");
-  if (hasOuter && sharers > 1) HALF_TENSOR_COPY("5d", ".multicast::cluster", "{%4, %5, %6, %7, %8}], [%2], %3");
+  HALF_KERNEL_FUNC Corner moved(int dx, int dy) const { return {x + dx, y + dy, {outer[0], outer[1], outer[2]}}; }
+};
+
+#define HALF_TENSOR_COPY(rank, multicast, tail)                                                                  \
+  asm volatile(                                                                                                  \
+      "{.reg .pred p; elect.sync _|p, 0xFFFFFFFF;\n"                                                             \
+      "@p cp.async.bulk.tensor." rank ".shared::cluster.global.mbarrier::complete_tx::bytes" multicast           \
+      ".L2::cache_hint [%0], [%1, " tail ", %9;}" ::"r"(to),                                                     \
+      "l"(&map), "r"(barrier.address), "h"(receivers), "r"(at.x), "r"(at.y), "r"(at.outer[0]), "r"(at.outer[1]), \
+      "r"(at.outer[2]), "l"(policy)                                                                              \
+      : "memory")
+
+/// Starts copying one box to shared memory: with `Multicast`, to the same place in each block that has a bit in
+/// `receivers`. The whole warp calls this and the next, and ptxas issues the instruction once, with no branch.
+template <bool HasOuter, bool Multicast>
+HALF_KERNEL_FUNC void copyBox(std::uint32_t to, const CUtensorMap& map, const Corner& at, Barrier barrier,
+                              std::uint64_t policy, std::uint16_t receivers = 0) {
+  if constexpr (!HasOuter && !Multicast) HALF_TENSOR_COPY("2d", "", "{%4, %5}], [%2]");
+  if constexpr (!HasOuter && Multicast) HALF_TENSOR_COPY("2d", ".multicast::cluster", "{%4, %5}], [%2], %3");
+  if constexpr (HasOuter && !Multicast) HALF_TENSOR_COPY("5d", "", "{%4, %5, %6, %7, %8}], [%2]");
+  if constexpr (HasOuter && Multicast) HALF_TENSOR_COPY("5d", ".multicast::cluster", "{%4, %5, %6, %7, %8}], [%2], %3");
 }
 
 #undef HALF_TENSOR_COPY
 
-/// Starts copying one box from shared memory; what it has outside the tensor is dropped. The whole warp calls this: at
-/// a branch on `elected`, ptxas would give up knowing that the loop around it is uniform.
-HALF_KERNEL_FUNC void storeBox(const CUtensorMap& map, int x, int y, const int (&outer)[3], std::uint32_t from) {
+/// Starts copying one box from shared memory; what it has outside the tensor is dropped.
+HALF_KERNEL_FUNC void storeBox(const CUtensorMap& map, const Corner& at, std::uint32_t from) {
   asm volatile(
       "{.reg .pred p; elect.sync _|p, 0xFFFFFFFF;\n"
       "@p cp.async.bulk.tensor.5d.global.shared::cta.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];}" ::"l"(&map),
-      "r"(x), "r"(y), "r"(outer[0]), "r"(outer[1]), "r"(outer[2]), "r"(from)
+      "r"(at.x), "r"(at.y), "r"(at.outer[0]), "r"(at.outer[1]), "r"(at.outer[2]), "r"(from)
       : "memory");
 }
 

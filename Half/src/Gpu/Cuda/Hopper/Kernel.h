@@ -2,13 +2,13 @@
 // The Hopper engine's kernel. A persistent block has three kinds of warp, which meet only at barriers in shared memory:
 //
 //   one producer      has the copy engine (TMA) fill a ring of stages with the operands
-//   eight consumers   multiply them with wgmma, and leave each finished tile in shared memory
+//   eight consumers   multiply them with wgmma (only four for a low tile), and leave the tile in shared memory
 //   three finishers   run the epilogue on it, while the consumers are already on the next
 //
 // So the expression around a contraction overlaps the tensor cores' work, and is not compiled again for each width.
 // But beside wgmma a warp issues about one instruction in four clocks, and a burst of float arithmetic in any one warp
 // holds up all four tensor cores. So of a long expression the consumers first do a share, and more finishers would not
-// help. A bare product needs none of that: a finisher hands it to the copy engine.
+// help. A bare product needs none of that: the finishers hand it to the copy engine.
 
 #ifndef HALF_GPU_CUDA_HOPPER_KERNEL_H
 #define HALF_GPU_CUDA_HOPPER_KERNEL_H
@@ -26,7 +26,7 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
     loop.shared.table().fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
   for (Index unit = clusterIndex(); unit < loop.units; unit += clusterCount()) {
     if (consumer) {
-      loop.consume<Epilogue>(TileWidths(), ring, unit);
+      warp < loop.multiplyingWarps() ? loop.consume<Epilogue>(TileWidths(), ring, unit) : meetAtFreeTile();
       if (storesTiles || loop.shared.borrowedColumns > 0) yieldToCopyEngine();
       if (storesTiles) meetAtFullTile();
     } else {
@@ -54,20 +54,21 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
 template <class Epilogue>
 HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
   const auto warp = static_cast<int>(wordOfLane(threadIndex() / 32, 0));
-  if (warp == 0) loop.initialiseBarriers();
-  if (threadIndex() == kThreads - 32) prefetch(loop.aMap), prefetch(loop.bMaps[0]);
-  if (threadIndex() == 32 && loop.storing == Storing::Boxes) prefetch(loop.resultMap);
-  syncBlock();
-  if (loop.tiling().sharers > 1) meetCluster();
-  awaitEarlierKernels();
-
   if (warp < kConsumerWarps + kFinisherWarps) {
+    static_assert(kMaxStages < kConsumerWarps + kFinisherWarps);
+    if (warp < loop.shared.stages) loop.initialiseBarriers(warp);
+    if (warp == kMaxStages) {
+      prefetch(loop.aMap), prefetch(loop.bMaps[0]);
+      if (loop.storing == Storing::Boxes) prefetch(loop.resultMap);
+    }
+    loop.awaitStart();
     workOnTiles(loop, epilogue, warp);
   } else {
-    const auto prefetchColumns = [&](const Schedule::Work& work, int column) {
-      prefetchLeaves(epilogue, work, column);
-    };
-    loop.problem.hasOuter() ? loop.produce<true>(prefetchColumns) : loop.produce<false>(prefetchColumns);
+    if (loop.tiling().sharers > 1) {
+      loop.problem.hasOuter() ? loop.produce<true, true>() : loop.produce<false, true>();
+    } else {
+      loop.problem.hasOuter() ? loop.produce<true, false>() : loop.produce<false, false>();
+    }
     if (loop.hasPeers()) syncCluster();
   }
   // No block may leave while another can still reach into its shared memory.

@@ -47,9 +47,7 @@ inline Engine examine(const void* kernel, const Device& device) {
   check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
   if (attributes.maxThreadsPerBlock != kThreads) return {};
   allowAllSharedMemory(kernel, device);
-  Capacity capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)),
-                       kL2BytesPerClockAndMiB * (device.properties.l2CacheSize >> 20),
-                       {}};
+  Capacity capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)), device.properties.l2CacheSize, {}};
   for (int size = 1; size <= kLargestCluster; ++size) {
     const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
     check(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], kernel, shape.config()), "sizing a kernel");
@@ -72,7 +70,7 @@ bool available(const Device& device) {
 inline bool accepts(const Problem& problem) {
   constexpr Index kLimit = (Index{1} << 31) - 1024;
   return problem.a.aligned && problem.b.aligned && problem.a.width < kLimit && problem.b.width < kLimit &&
-         problem.depth < kLimit && problem.terms < kLimit && problem.batches < kLimit;
+         problem.depth < kLimit && problem.blocks() < kLimit && problem.batches < kLimit;
 }
 
 /// What the main loop needs to know of an epilogue.
@@ -100,10 +98,34 @@ inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& fac
     loop.storing = Storing::Boxes;
     loop.resultMap = tensorMapOf(matrices->data, 5, matrices->extents, matrices->strides, kColumnGroup);
     for (int i = 0; i < 2; ++i) loop.resultBatches[i] = Divider::by(matrices->extents[2 + i]);
-  } else if (const auto& bands = facts.result.bands) {
+  } else if (const auto& bands = facts.result.bands; bands) {
     loop.storing = Storing::Bands;
     loop.bands = *bands;
     tiling.tileRows = static_cast<int>(bands->height.divisor * bands->perTile.divisor);
+  }
+}
+
+/// Whether an operand that the tiles of a batch read once is also each batch's own, and too large to stay in the cache.
+inline bool isStreamed(const Problem& problem, const Operand& operand, const Capacity& capacity) {
+  Index matrices = 1;
+  for (int i = 0; i < operand.outerCount; ++i)
+    matrices *= operand.outer[i].summed ? 1 : operand.outer[i].extent.divisor;
+  const Index elements = operand.width * problem.depth * problem.terms * matrices;
+  return matrices == problem.batches && elements * Index{sizeof(half)} > capacity.l2Bytes * 3 / 4;
+}
+
+inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& capacity) {
+  const Problem& problem = loop.problem;
+  loop.streamed[0] = problem.b.width <= tiling.tileColumns && isStreamed(problem, problem.a, capacity);
+  loop.streamed[1] =
+      problem.a.width <= Index{tiling.tileRows} * tiling.sharers && isStreamed(problem, problem.b, capacity);
+  const int aLines = boxLinesOf(problem.a, 64, 1);
+  loop.aMap = operandMapOf(problem, problem.a, aLines, loop.streamed[0]);
+  loop.aBoxBytes = aLines * kLineBytes;
+  for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
+    const int bLines = boxLinesOf(problem.b, tail == 1 ? tiling.tailColumns : tiling.tileColumns, tiling.sharers);
+    loop.bMaps[tail] = operandMapOf(problem, problem.b, bLines, loop.streamed[1]);
+    loop.bBoxBytes[tail] = bLines * kLineBytes;
   }
 }
 
@@ -112,22 +134,25 @@ inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const Epilog
   MainLoop loop = {};
   loop.problem = problem;
   planStoring(loop, tiling, facts);
+  planCopies(loop, tiling, capacity);
   loop.shared =
       planShared(problem, tiling, facts.floatProduct, loop.storing != Storing::Epilogue, facts.tableBytes, capacity);
-  loop.aMap = operandMapOf(problem, problem.a, kTileRows, 1);
+  for (int rank = 0; rank <= tiling.peers; ++rank)
+    loop.peerColumns[rank] = rank * static_cast<int>(lesser<Index>(problem.b.width, tiling.tileColumns)) / tiling.peers;
   const Index wideColumns = tiling.tailColumns > 0 ? tiling.tailStart : problem.b.width;
-  for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
-    if (tail == 1) tiling.tileColumns = tiling.tailColumns;
-    const int width = tiling.tileColumns;
+  const int widths[] = {tiling.tileColumns, tiling.tailColumns, 0};
+  for (int tail = 0; widths[tail] > 0; ++tail) {
+    tiling.tileColumns = widths[tail];
     Problem part = problem;
     part.b.width = tail == 1 ? problem.b.width - wideColumns : wideColumns;
-    loop.bMaps[tail] = operandMapOf(problem, problem.b, width, tiling.sharers);
     loop.schedules[tail] = Schedule::of(part, tiling);
     loop.units += loop.schedules[tail].units;
-    // Helping has a cost of its own, of about 1,000 clocks.
-    const Index leisure = (loop.schedules[tail].blocksPerSlice * 4 * width + 1000) / facts.columnClocks;
-    loop.helpedColumns[tail][0] = helpedColumns(loop.shared, width, width - leisure);
-    loop.helpedColumns[tail][1] = helpedColumns(loop.shared, width, width);
+    for (int next = tail; next < 3; ++next) {
+      // Helping has a cost of its own, of about 1,000 clocks.
+      const Index leisure = (loop.schedules[tail].blocksPerSlice * 4 * widths[next] + 1000) / facts.columnClocks;
+      loop.helpedColumns[tail][next] =
+          helpedColumns(loop.shared, widths[tail], widths[tail] - (next < 2 ? leisure : 0));
+    }
   }
   return loop;
 }
@@ -146,11 +171,11 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 
 template <class Epilogue>
 EpilogueFacts factsOf(const Problem& problem, const Epilogue& epilogue) {
-  const int lookUps = epilogue.canStep() ? kLookUps<Epilogue> : 0;
-  const int instructions = epilogue.instructions - lookUps * TanhTable::kInstructionsSaved;
+  const bool steps = epilogue.canStep();
+  const int perInstruction = steps && kColumnsAtOnce<Epilogue> > 1 ? 2 : 3;
   return {kFloatProduct<Epilogue>,
-          (epilogue.canStep() ? 22 : 60) + (kFloatProduct<Epilogue> ? 15 : 0) + 3 * instructions,
-          lookUps > 0 ? TanhTable::kBytes : 0,
+          (steps ? 22 : 60) + (kFloatProduct<Epilogue> ? 15 : 0) + perInstruction * epilogue.instructions,
+          steps && kLookUps<Epilogue> > 0 ? TanhTable::kBytes : 0,
           Epilogue::kBare && !kFloatProduct<Epilogue> ? ResultShape::of(problem, epilogue.destination) : ResultShape()};
 }
 

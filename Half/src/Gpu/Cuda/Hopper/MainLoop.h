@@ -14,6 +14,8 @@ namespace Half::internal::gpu::hopper {
 /// whatever setmaxnreg grants later.
 inline constexpr int kConsumerWarps = 8, kFinisherWarps = 3, kThreads = (kConsumerWarps + kFinisherWarps + 1) * 32;
 
+inline constexpr int kLargestCluster = 8, kMostSharers = 4, kLowRows = kTileRows / 2;
+
 /// The widths of tile that the kernel has code for.
 template <int... Widths>
 struct WidthList {
@@ -25,6 +27,7 @@ using TileWidths = WidthList<16, 32, 64, 96, 128, 160, 192, 224, 256>;
 /// could go on without waiting at the second, but gain nothing by it, and racecheck does not follow `barrier.arrive`.
 HALF_KERNEL_FUNC void meetAtFreeTile() { meet(1, kThreads - 32); }
 HALF_KERNEL_FUNC void meetAtFullTile() { meet(2, kThreads - 32); }
+HALF_KERNEL_FUNC void meetConsumers() { meet(3, kConsumerWarps * 32); }
 
 /// How a tile reaches the destination: through the epilogue, or by the copy engine as one kind of `ResultShape`.
 enum class Storing { Epilogue, Boxes, Bands };
@@ -43,12 +46,23 @@ struct MainLoop {
   /// For boxes, which go through `resultMap`.
   Divider resultBatches[2];
   Bands bands;
-  /// The first columns of a tile, which the consumers finish themselves: by whether it is in the tail, and the last.
-  int helpedColumns[2][2];
+  /// The first columns of a tile, which the consumers finish themselves: by its `stretchOf`, and the next tile's.
+  int helpedColumns[2][3];
+  /// Where each peer's part of a tile begins.
+  int peerColumns[kLargestCluster + 1];
+  /// What a box of A brings, and one of each of B's maps.
+  int aBoxBytes, bBoxBytes[2];
+  /// For A and B, whether it is copied once and would flush the L2 cache.
+  bool streamed[2];
 
   HALF_FUNC const Tiling& tiling() const { return schedules[0].tiling; }
   HALF_KERNEL_FUNC bool hasPeers() const { return tiling().peers > 1; }
+  /// Whether only the first four consumers have rows.
+  HALF_FUNC bool isLow() const { return tiling().tileRows <= kLowRows; }
+  HALF_KERNEL_FUNC int multiplyingWarps() const { return isLow() ? kConsumerWarps / 2 : kConsumerWarps; }
   HALF_KERNEL_FUNC bool inTail(Index unit) const { return unit >= schedules[0].units; }
+  /// 0 for a tile of full width, 1 in the tail, and 2 past the end.
+  HALF_KERNEL_FUNC int stretchOf(Index unit) const { return unit >= units ? 2 : int{inTail(unit)}; }
   HALF_KERNEL_FUNC int widthOf(Index unit) const { return schedules[inTail(unit)].tiling.tileColumns; }
 
   HALF_KERNEL_FUNC Schedule::Work work(Index unit) const {
@@ -58,64 +72,78 @@ struct MainLoop {
     return work;
   }
 
-  /// One warp calls this.
-  HALF_KERNEL_FUNC void initialiseBarriers() const {
+  /// One warp calls this for each stage.
+  HALF_KERNEL_FUNC void initialiseBarriers(int stage) const {
     Ring ring(shared);
-    if (!elected()) return;
-    for (int stage = 0; stage < shared.stages; ++stage, ring.advance()) {
-      ring.filled().initialise(1);
-      // A sharer's copies land in every block, so it waits for the consumers of all.
-      ring.emptied().initialise(kConsumerWarps * tiling().sharers);
-    }
+    ring.moveTo(stage);
+    if (threadIndex() % 32 != 0) return;
+    ring.filled().initialise(1);
+    // A sharer's copies land in every block, so it waits for the consumers of all.
+    ring.emptied().initialise(multiplyingWarps() * tiling().sharers);
     Barrier::publish();
   }
 
-  /// The whole warp runs this, so that all its arithmetic is uniform. During a tile's last blocks it calls
-  /// `prefetchColumns(work, column)` for every 16 columns.
-  template <bool HasOuter, class Prefetch>
-  HALF_KERNEL_FUNC void produce(Prefetch prefetchColumns) const {
+  /// Every thread calls this once, before it uses a barrier or global memory.
+  HALF_KERNEL_FUNC void awaitStart() const {
+    meet(0, kThreads);
+    if (tiling().sharers > 1) meetCluster();
+    awaitEarlierKernels();
+  }
+
+  /// The whole warp runs this, so that all its arithmetic is uniform. A narrow tile is multiplied as fast as the inner
+  /// loop turns, at about ten clocks for each instruction that waits for another.
+  ///
+  /// A box that lies wholly beyond its matrix is left out, and what the stage holds there goes into results that are
+  /// dropped. The copy engine would make requests for it all the same, and all to one place in the L2 cache.
+  template <bool HasOuter, bool Sharing>
+  HALF_KERNEL_FUNC void produce() const {
     Ring ring(shared);
-    const bool sharing = tiling().sharers > 1, aDepthMajor = problem.a.depthMajor, bDepthMajor = problem.b.depthMajor;
-    bool needsB = true;
+    const bool aDepthMajor = problem.a.depthMajor, bDepthMajor = problem.b.depthMajor;
+    const auto termBlocks = static_cast<int>(schedules[0].termBlocks.divisor);
+    const std::uint64_t aPolicy = cachePolicy(streamed[0]), bPolicy = cachePolicy(streamed[1]);
+    const auto receivers = static_cast<std::uint16_t>((1 << tiling().sharers) - 1);
+    const int aAlong = aDepthMajor ? kBlockDepth : 0, bAlong = bDepthMajor ? kBlockDepth : 0;
+    int lapsOfB = 0;
     for (Index unit = clusterIndex(); unit < units; unit += clusterCount()) {
       const Schedule::Work work = this->work(unit);
       const auto row = static_cast<int>(work.row), column = static_cast<int>(work.column);
-      const int width = widthOf(unit), bytes = stageBytesOf(width, bDepthMajor);
+      lapsOfB |= shared.keepsB ? ring.lap() : 0;
+      const int rows = lesser(static_cast<int>(problem.a.width) - row, tiling().tileRows);
+      const int columns = lapsOfB == 0 ? lesser(static_cast<int>(problem.b.width) - column, widthOf(unit)) : 0;
       // Each sharer copies its part of B's lines for all.
-      const int line = sharing ? clusterRank() * ((bDepthMajor ? width : kBlockDepth) / tiling().sharers) : 0;
-      const int bBoxes = bDepthMajor ? 1 : (width + 63) / 64;
+      const int part = (bDepthMajor ? widthOf(unit) : kBlockDepth) >> tiling().sharers / 2;
+      const int line = Sharing ? clusterRank() * part : 0, boxedColumns = bDepthMajor ? int{line < columns} : columns;
+      const int bBoxes = bDepthMajor ? boxesFor<kMostSharers>(columns, part) : (columns + 63) / 64 * tiling().sharers;
+      const int bytes = boxesFor<2>(rows, 64) * aBoxBytes + bBoxes * bBoxBytes[inTail(unit)];
       const CUtensorMap& bMap = bMaps[inTail(unit)];
-      DepthCursor cursor(schedules[0], work.firstBlock);
-      int aOuter[kMaxOuterIndices] = {}, bOuter[kMaxOuterIndices] = {};
-      bool newTerm = true;
-      int prefetched = 0;
+      auto term = static_cast<int>(work.firstBlock);
+      int block = schedules[0].termBlocks.takeDigit(term);
+      if (unit == clusterIndex()) awaitStart();
       HALF_NO_UNROLL
-      for (int block = 0; block < work.blocks; ++block, ring.advance(), newTerm = cursor.advance(schedules[0])) {
-        if (HasOuter && newTerm)
-          select(aOuter, problem.a, work.batch, cursor.term), select(bOuter, problem.b, work.batch, cursor.term);
-        const int depth = static_cast<int>(cursor.block) * kBlockDepth;
-        const std::uint32_t a = ring.operands(), b = a + kABytes + line * kLineBytes;
-        const int ax = aDepthMajor ? depth : row, ay = aDepthMajor ? row : depth;
-        const int bx = bDepthMajor ? depth : column, by = (bDepthMajor ? column : depth) + line;
-        const Barrier filled = ring.filled();
-        if (shared.keepsB && ring.lap() == 1) needsB = false;
-        ring.emptied().wait(ring.lap() ^ 1);
-        if (elected()) {
-          filled.arriveExpecting(needsB ? bytes : kABytes);
-          HALF_UNROLL
-          for (int box = 0; box < 4; ++box) {
-            if (needsB && box < bBoxes)
-              copyBox(b + box * kPanelBytes, bMap, HasOuter, bx + box * 64, by, bOuter, filled, tiling().sharers);
-          }
-          copyBox(a, aMap, HasOuter, ax, ay, aOuter, filled, 1);
-          if (!aDepthMajor) copyBox(a + kPanelBytes, aMap, HasOuter, ax + 64, ay, aOuter, filled, 1);
-        }
+      for (int left = work.blocks; left > 0; ++term, block = 0) {
+        Corner a = cornerOf<HasOuter>(problem.a, row, block, work.batch, term);
+        Corner b = cornerOf<HasOuter>(problem.b, column, block, work.batch, term).moved(0, line);
+        int count = lesser(left, termBlocks - block);
+        left -= count;
         HALF_NO_UNROLL
-        for (; prefetched < width - (work.blocks - 1 - block) * 16; prefetched += 16) prefetchColumns(work, prefetched);
+        do {
+          const Barrier filled = ring.filled();
+          const std::uint32_t to = ring.operands(), bTo = to + shared.aBytes + line * kLineBytes;
+          ring.emptied().wait(ring.lap() ^ 1);
+          filled.arriveExpecting(bytes);
+          if (!Sharing || rows > 0) copyBox<HasOuter, false>(to, aMap, a, filled, aPolicy);
+          if (rows > 64)
+            copyBox<HasOuter, false>(to + kPanelBytes, aMap, a.moved(64 - aAlong, aAlong), filled, aPolicy);
+          HALF_NO_UNROLL
+          for (int x = 0; x < boxedColumns; x += 64)
+            copyBox<HasOuter, Sharing>(bTo + x * kLineBytes, bMap, b.moved(x, 0), filled, bPolicy, receivers);
+          a = a.moved(aAlong, kBlockDepth - aAlong), b = b.moved(bAlong, kBlockDepth - bAlong);
+          ring.advance();
+        } while (--count > 0);
       }
     }
     // The other sharers' consumers still have to arrive at this block's barriers, so it may not leave.
-    for (int stage = 0; sharing && stage < shared.stages; ++stage, ring.advance()) ring.emptied().wait(ring.lap() ^ 1);
+    for (int stage = 0; Sharing && stage < shared.stages; ++stage, ring.advance()) ring.emptied().wait(ring.lap() ^ 1);
   }
 
   /// Multiplies one tile and stages it.
@@ -130,18 +158,20 @@ struct MainLoop {
   /// One warp has the copy engine store a tile, the borrowed columns first.
   HALF_KERNEL_FUNC void storeBoxes(const Ring& ring, const Schedule::Work& work, int width) const {
     auto batch = static_cast<int>(work.batch);
-    const int outer[] = {resultBatches[0].takeDigit(batch), resultBatches[1].takeDigit(batch), batch};
+    const Corner corner = {static_cast<int>(work.row),
+                           static_cast<int>(work.column),
+                           {resultBatches[0].takeDigit(batch), resultBatches[1].takeDigit(batch), batch}};
+    const bool twoBoxes = work.row + 64 < problem.a.width && !isLow();
     HALF_NO_UNROLL
     for (int column = 0; column < width; column += kColumnGroup) {
       const std::uint32_t from = sharedAddress(ring.tileFor(column)) + staging::bytes(column, sizeof(half));
-      const auto x = static_cast<int>(work.row), y = static_cast<int>(work.column) + column;
-      storeBox(resultMap, x, y, outer, from);
-      if (x + 64 < problem.a.width) storeBox(resultMap, x + 64, y, outer, from + staging::kBoxBytes);
+      storeBox(resultMap, corner.moved(0, column), from);
+      if (twoBoxes) storeBox(resultMap, corner.moved(64, column), from + staging::kBoxBytes);
       if (column + kColumnGroup != lesser(shared.borrowedColumns, width)) continue;
       commitStores();
       awaitStores<0>();
       __syncwarp();
-      release(ring.previousEmptied(), kConsumerWarps);
+      release(ring.previousEmptied(), multiplyingWarps());
     }
     commitStores();
   }
@@ -179,13 +209,25 @@ struct MainLoop {
   }
 
  private:
-  static HALF_KERNEL_FUNC void select(int (&coordinates)[kMaxOuterIndices], const Operand& operand, Index batch,
-                                      Index term) {
+  /// How many of `Most` boxes it takes to cover these lines, without a division.
+  template <int Most>
+  static HALF_KERNEL_FUNC int boxesFor(int lines, int boxLines) {
+    int boxes = 0;
+    HALF_UNROLL
+    for (int i = 0; i < Most; ++i) boxes += lines > i * boxLines ? 1 : 0;
+    return boxes;
+  }
+
+  /// The box of an operand at this row or column of the result, and this block of depth.
+  template <bool HasOuter>
+  static HALF_KERNEL_FUNC Corner cornerOf(const Operand& operand, int side, int block, Index batch, int term) {
+    const int depth = block * kBlockDepth;
+    Corner corner = {operand.depthMajor ? depth : side, operand.depthMajor ? side : depth, {}};
     HALF_UNROLL
     for (int i = 0; i < kMaxOuterIndices; ++i) {
-      if (i < operand.outerCount)
-        coordinates[i] = operand.outer[i].valueAt(static_cast<int>(batch), static_cast<int>(term));
+      if (HasOuter && i < operand.outerCount) corner.outer[i] = operand.outer[i].valueAt(static_cast<int>(batch), term);
     }
+    return corner;
   }
 
   template <int Width, class Epilogue>
@@ -225,9 +267,8 @@ struct MainLoop {
     // The shuffle shows the compiler that the descriptors are the same for the whole warp.
     const auto panel = wordOfLane(threadIndex() / 128, 0) * kPanelBytes;
     const auto startBlock = [&](auto adds) {
-      const std::uint32_t a = descriptorOf(ring.operands() + panel), b = descriptorOf(ring.operands() + kABytes);
+      const std::uint32_t a = descriptorOf(ring.operands() + panel), b = descriptorOf(ring.operands() + shared.aBytes);
       ring.filled().wait(ring.lap());
-
       wgmma<ADepthMajor, BDepthMajor, adds()>(Width<2 * Count>(), sums, a, b);
     };
     // The first step overwrites, because setting the sums to zero would keep the tensor cores waiting.

@@ -19,8 +19,6 @@ class TanhTable : public TakesPairs {
 
  public:
   static constexpr int kBytes = static_cast<int>(roundUp(kPairs * sizeof(PairBits), 16));
-  /// For an element, against computing it.
-  static constexpr int kInstructionsSaved = 9;
 
   HALF_KERNEL_FUNC explicit TanhTable(char* memory) : memory_(memory) {}
 

@@ -12,7 +12,7 @@ namespace Half::internal::gpu::hopper {
 
 /// Describes halves to the copy engine, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
 inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
-                               int lines) {
+                               int lines, bool streamed = false) {
   // Looked up through the runtime, so that programs need not link the driver's library.
   static const auto encode = [] {
     void* function = nullptr;
@@ -30,18 +30,22 @@ inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents
   for (int i = 0; i < 4; ++i) bytes[i] = static_cast<cuuint64_t>(strides[i]) * sizeof(half);
   const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), 1, 1, 1}, steps[] = {1, 1, 1, 1, 1};
   // Fetching ahead helps to stream from memory, but wastes the L2 cache's bandwidth on lines that straddle its own.
-  const bool wholeLines = strides[0] % 128 == 0;
+  const bool fetchesAhead = streamed && strides[0] % 128 == 0;
   CUtensorMap map;
   const CUresult result = encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, rank, const_cast<void*>(data), sizes, bytes,
                                  box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                                 wholeLines ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                                 fetchesAhead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   check(static_cast<Status>(result), "describing a tensor to the copy engine");
   return map;
 }
 
-/// One of a tile's `sharers` copies its part of the `width` rows or columns.
-inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, int width, int sharers) {
+/// One of a tile's `sharers` copies its part of the `width` rows or columns, as far as the operand has them.
+inline int boxLinesOf(const Operand& operand, int width, int sharers) {
+  return operand.depthMajor ? static_cast<int>(lesser<Index>(width / sharers, operand.width)) : kBlockDepth / sharers;
+}
+
+inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, int lines, bool streamed) {
   Index extents[] = {operand.depthMajor ? problem.depth : operand.width,
                      operand.depthMajor ? operand.width : problem.depth, 1, 1, 1};
   Index strides[] = {operand.pitch, kPackSize, kPackSize, kPackSize};
@@ -49,8 +53,7 @@ inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, 
     extents[2 + i] = operand.outer[i].extent.divisor;
     strides[1 + i] = operand.outer[i].stride;
   }
-  return tensorMapOf(operand.data, problem.hasOuter() ? 5 : 2, extents, strides,
-                     (operand.depthMajor ? width : kBlockDepth) / sharers);
+  return tensorMapOf(operand.data, problem.hasOuter() ? 5 : 2, extents, strides, lines, streamed);
 }
 
 }  // namespace Half::internal::gpu::hopper
