@@ -19,7 +19,8 @@ inline double blockedThroughput(const Context& context) {
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = blockedThroughput(context);
-  return {hopper::available<Epilogue>(context.device()) ? hopper::kThroughput : rate, rate / 2};
+  const bool onHopper = hopper::available<Epilogue>(context.device());
+  return {onHopper ? hopper::kThroughput : rate, rate / 2, onHopper};
 }
 
 template <class Epilogue>

@@ -287,7 +287,13 @@ class Planner {
         batches * terms * roundUp(rows, kTileRows) * roundUp(columns, 32) * roundUp(extentOf(plan.depth), kBlockDepth);
     const double rate = aligned ? facts_.throughput.aligned : facts_.throughput.misaligned;
     // Starting and finishing a tile takes some hundred clocks, and more if it is wide.
-    const double turnovers = batches * divideUp(rows, kTileRows) * (700.0 * divideUp(columns, 256) + 2.0 * columns);
+    double turnover = 700.0 * divideUp(columns, 256) + 2.0 * columns;
+    if (facts_.throughput.persistent && !aligned && lesser(rows, columns) > kMostVectors) {
+      // The other engine waits for memory in each tile, and in each block of depth unless a second launch shares them.
+      turnover = 6000.0 * divideUp(columns, 128);
+      clocks += lesser(1500 * terms * divideUp(extentOf(plan.depth), kBlockDepth), 3 * kLaunchClocks);
+    }
+    const double turnovers = batches * divideUp(rows, kTileRows) * turnover;
     return clocks + greater((padded / rate + turnovers) / facts_.multiprocessors, bytes / bandwidth);
   }
 

@@ -147,7 +147,12 @@ struct DepthCursor {
 /// What the planner assumes of a multiprocessor, in multiply-adds a clock.
 struct Throughput {
   double aligned, misaligned;
+  /// Whether aligned operands get an engine that overlaps its tiles, and splits the depth within one launch.
+  bool persistent = false;
 };
+
+/// A side up to this wide counts as a few vectors, which have an engine of their own.
+inline constexpr int kMostVectors = 4;
 
 /// A multiprocessor's share of the memory's bandwidth in bytes a clock, and the clocks that another launch costs. Both
 /// vary little between GPUs.

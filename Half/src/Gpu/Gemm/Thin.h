@@ -9,8 +9,6 @@
 
 namespace Half::internal::gpu::thin {
 
-inline constexpr int kMostVectors = 4;
-
 /// A thread takes squares of the matrix, a pack on each side. So many threads lie along its contiguous side, and
 /// across.
 inline constexpr int kAlong = 32, kAcross = kBlockThreads / kAlong;
