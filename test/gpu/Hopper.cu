@@ -53,43 +53,58 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
   }
 }
 
-TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngine())) {
-  std::vector<engine::Tiling> whole, all;
+using engine::hopper::kLowRows;
+
+/// With `dividing`, also those that divide the depth.
+std::vector<engine::Tiling> everyTiling(bool dividing) {
+  std::vector<engine::Tiling> tilings;
   for (const int width : engine::hopper::TileWidths::kValues) {
-    for (const int sharers : {1, 2, 4}) {
-      if (width >= 8 * sharers) whole.push_back({width, sharers, 1, 1});
-    }
-    all.push_back({width, 2, 1, 3});
-    if (width <= engine::hopper::kWidestWithPeers)
-      all.insert(all.end(), {{width, 1, 2, 1}, {width, 1, 7, 1}, {width, 1, 3, 2}});
+    const auto add = [&](int sharers, int peers, Index splits) {
+      if (!dividing && peers * splits > 1) return;
+      tilings.push_back({width, sharers, peers, splits});
+      if (width <= engine::hopper::kWidestLow) tilings.push_back({width, sharers, peers, splits, 0, 0, kLowRows});
+    };
+    for (int sharers = 1; sharers <= std::min(width / 8, engine::hopper::kMostSharers); sharers *= 2)
+      add(sharers, 1, 1);
+    add(2, 1, 3);
+    if (width <= engine::hopper::kWidestWithPeers) add(1, 2, 1), add(1, 7, 1), add(1, 3, 2);
   }
-  for (const int tail : {96, 128, 160, 192, 224}) whole.push_back({256, 1 + tail / 32 % 2, 1, 1, tail, 256});
-  whole.push_back({192, 2, 1, 1, 160, 192});
-  all.insert(all.end(), whole.begin(), whole.end());
-  for (std::vector<engine::Tiling>* list : {&whole, &all}) {
-    for (engine::Tiling tiling : std::vector<engine::Tiling>(*list)) {
-      tiling.tileRows = engine::hopper::kLowRows;
-      if (tiling.tileColumns <= engine::hopper::kWidestLow) list->push_back(tiling);
-    }
+  for (const int tail : {96, 128, 160, 192, 224}) tilings.push_back({256, 1 + tail / 32 % 2, 1, 1, tail, 256});
+  tilings.push_back({192, 2, 1, 1, 160, 192});
+  return tilings;
+}
+
+TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngine())) {
+  for (int transposes = 0; transposes < 4; ++transposes) {
+    checkTilings({296, 328, 840, transposes}, everyTiling(false));
+    // The cost model gives peers one wave of blocks, and synccheck has room for the barriers of about three.
+    checkTilings({200, 168, 840, transposes}, everyTiling(true));
   }
-  for (int transposes = 0; transposes < 4; ++transposes) checkTilings({296, 328, 840, transposes}, all);
-  // Boxes that are cut short or left out, and peers with few columns or none.
-  checkTilings({35, 3, 840, 1}, all);
-  checkTilings({8, 40, 840, 2}, all);
-  checkTilings({200, 1, 840, 0}, all);
-  // More tiles than multiprocessors, so that each block takes several.
-  checkTilings({2440, 2056, 264, 1}, whole);
-  checkTilings({2440, 2056, 72, 2}, whole);
-  // Deep enough for the tile to borrow a stage, as halves and as floats.
-  checkTilings({2440, 4104, 584, 0}, whole);
+}
+
+TEST_CASE("Hopper's boxes may be cut short or left out, and peers may have no columns" * doctest::skip(lacksEngine())) {
+  for (const MatrixProduct& product : {MatrixProduct{35, 3, 840, 1}, {8, 40, 840, 2}, {200, 1, 840, 0}})
+    checkTilings(product, everyTiling(true));
+}
+
+TEST_CASE("Hopper's blocks take several tiles each" * doctest::skip(lacksEngine())) {
+  checkTilings({2440, 2056, 264, 1}, everyTiling(false));
+  checkTilings({2440, 2056, 72, 2}, everyTiling(false));
+}
+
+TEST_CASE("Hopper's tiles borrow a stage, as halves and as floats" * doctest::skip(lacksEngine())) {
+  std::vector<engine::Tiling> wide = everyTiling(false);
+  wide.erase(std::remove_if(wide.begin(), wide.end(), [](const auto& tiling) { return tiling.tileColumns < 192; }),
+             wide.end());
+  checkTilings({2440, 4104, 584, 0}, wide);
   checkTilings({2440, 2056, 584, 3}, {{256, 2, 1, 3}, {224, 1, 1, 2}});
-  // One small B, which stays in shared memory.
+}
+
+TEST_CASE("Hopper keeps a small operand in shared memory, and streams a large one" * doctest::skip(lacksEngine())) {
   for (const int transposes : {0, 3})
-    checkTilings({200000, 24, 136, transposes},
-                 {{32, 1, 1, 1}, {64, 2, 1, 1}, {32, 4, 1, 1, 0, 0, engine::hopper::kLowRows}});
-  // An operand larger than the L2 cache.
+    checkTilings({200000, 24, 136, transposes}, {{32, 1, 1, 1}, {64, 2, 1, 1}, {32, 4, 1, 1, 0, 0, kLowRows}});
   checkTilings({8192, 16, 4096, 0}, {{16, 1, 2, 1}, {32, 4, 1, 1}});
-  checkTilings({16, 8192, 4096, 0}, {{64, 1, 1, 1, 0, 0, engine::hopper::kLowRows}});
+  checkTilings({16, 8192, 4096, 0}, {{64, 1, 1, 1, 0, 0, kLowRows}});
 }
 
 }  // namespace

@@ -291,7 +291,8 @@ class Planner {
     if (facts_.throughput.persistent && !aligned && lesser(rows, columns) > kMostVectors) {
       // The other engine waits for memory in each tile, and in each block of depth unless a second launch shares them.
       turnover = 6000.0 * divideUp(columns, 128);
-      clocks += lesser(1500 * terms * divideUp(extentOf(plan.depth), kBlockDepth), 3 * kLaunchClocks);
+      const double blocks = terms * divideUp(extentOf(plan.depth), kBlockDepth);
+      clocks += lesser(800 * blocks, 6000.0) + lesser(80 * blocks, 6000.0);
     }
     const double turnovers = batches * divideUp(rows, kTileRows) * turnover;
     return clocks + greater((padded / rate + turnovers) / facts_.multiprocessors, bytes / bandwidth);

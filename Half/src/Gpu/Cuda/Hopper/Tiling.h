@@ -154,7 +154,7 @@ class TilingSearch {
         offer(1, peers, 1);
         if (2 * tiles <= capacity_.clusters[peers]) offer(1, peers, capacity_.clusters[peers] / tiles);
       }
-      if (width >= problem_.b.width) break;
+      if (width >= greater<Index>(problem_.b.width, kColumnGroup)) break;
     }
   }
 
