@@ -113,17 +113,16 @@ class Preparation {
 
 /// Assigns `tree`, whose `Supplied<Product>` leaf stands for the contraction. A hook is given the rows and columns of
 /// the result as one matrix, in which `rowOperand` has the rows.
-template <class Product, class Tree, class Hook>
+template <class Product, int Instructions, class Tree, class Hook>
 void contract(Context& context, const ContractionIndices& shape, View (&operands)[2], const Tree& tree, View* leaves,
-              Destination& destination, const Hook& hook, int rowOperand, int instructions) {
-  using Finish = Epilogue<Product, Tree, Hook>;
+              Destination& destination, const Hook& hook, int rowOperand) {
+  using Finish = Epilogue<Product, Tree, Hook, Instructions>;
   Planner::Facts facts = {
       {}, destination.view().elementBytes, context.multiprocessors(), throughputOf<Finish>(context), {}};
   if constexpr (!std::is_same_v<Hook, NoHook>) facts.fixedFirst = rowOperand;
   const Preparation preparation(context, shape, operands, {leaves, Tree::kLeaves}, destination, facts);
   const Problem& problem = preparation.problem();
-  Finish epilogue = epilogueOf<Product>(problem, tree, leaves, destination.view(), hook);
-  epilogue.instructions = instructions;
+  const Finish epilogue = epilogueOf<Product, Instructions>(problem, tree, leaves, destination.view(), hook);
   if (problem.depth == 0) {
     throughPartials(context, epilogue, problem.batches, 0, [](const Finish&) {});
   } else if (thin::suits(problem, facts.throughput)) {

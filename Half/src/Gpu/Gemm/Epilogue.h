@@ -64,14 +64,16 @@ struct NoHook {
 };
 
 /// `Product` is the contraction's own type, half or float, and `Tree` has one `Supplied<Product>` leaf. Its other
-/// leaves and the destination are indexed as (row, column, batch).
-template <class ProductType, class Tree, class Hook>
+/// leaves and the destination are indexed as (row, column, batch). `Instructions` is a guess at what the tree takes for
+/// an element.
+template <class ProductType, class Tree, class Hook, int Instructions = 0>
 struct Epilogue {
   using Product = ProductType;
   using Result = typename Tree::Scalar;
   /// Whether the product is stored as it is, which leaves little to do for each pack.
   static constexpr bool kBare = std::is_same_v<Tree, Supplied<Product>> && std::is_same_v<Hook, NoHook>;
   static constexpr int kDepth = Program<Tree>::kDepth, kLeaves = Tree::kLeaves, kBytes = Tree::kBytes;
+  static constexpr int kInstructions = Instructions;
 
   Program<Tree> program;
   Access destination;
@@ -81,8 +83,6 @@ struct Epilogue {
   float* partials;
   Index splitStride;
   Stepping<Tree::kLeaves> stepping;
-  /// A guess at the instructions that the expression takes for an element.
-  int instructions = 0;
 
   /// Takes the packs at these spots of a tile, all in one row, of which only the first `count` exist. The tile's first
   /// column is counted across the batches, and `read()` gives the product's packs.
@@ -214,9 +214,9 @@ struct FloatTile {
   }
 };
 
-template <class Product, class Tree, class Hook>
-Epilogue<Product, Tree, Hook> epilogueOf(const Problem& problem, const Tree& tree, const View* leaves,
-                                         const View& destination, const Hook& hook) {
+template <class Product, int Instructions = 0, class Tree, class Hook>
+Epilogue<Product, Tree, Hook, Instructions> epilogueOf(const Problem& problem, const Tree& tree, const View* leaves,
+                                                       const View& destination, const Hook& hook) {
   return {programOf(tree, leaves),
           destination.access(),
           hook,

@@ -50,8 +50,8 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
       operands[0] = halvesOf(evaluation, xpr.lhsExpression());
       operands[1] = halvesOf(evaluation, xpr.rhsExpression());
     }
-    contract<ScalarOf<Xpr>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
-                            kIsRowMajor<Xpr> ? 1 : 0, kInstructions<Tree>);
+    contract<ScalarOf<Xpr>, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
+                                                 kIsRowMajor<Xpr> ? 1 : 0);
   } else {
     if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
       const Cuts forward = cutsOf(xpr, evaluation.extents(xpr.expression()));

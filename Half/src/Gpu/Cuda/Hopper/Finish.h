@@ -63,11 +63,18 @@ HALF_KERNEL_FUNC void addPeers(char* tile, int begin, int end, int peers) {
   }
 }
 
-/// How many columns a thread finishes side by side. The finishers wait for memory more than they compute, so a short
-/// expression takes two.
+/// For an element, where `canStep`.
 template <class Epilogue>
-inline constexpr int kColumnsAtOnce =
-    !Epilogue::kBare && Epilogue::kBytes <= 4 && std::is_same_v<typename Epilogue::Product, half> ? 2 : 1;
+inline constexpr int kSteppingInstructions =
+    Epilogue::kInstructions - kLookUps<Epilogue> * TanhTable::kInstructionsSaved;
+
+/// How many columns a thread finishes side by side. A short expression mostly waits for memory, so it takes two if
+/// there are registers for them.
+template <class Epilogue>
+inline constexpr int kColumnsAtOnce = !Epilogue::kBare && kSteppingInstructions<Epilogue> <= 16 &&
+                                              Epilogue::kBytes <= 4 && std::is_same_v<typename Epilogue::Product, half>
+                                          ? 2
+                                          : 1;
 
 /// As `Epilogue::drain`, but several times cheaper, where `canStep`. N is 2 for a share with `twoDown`, and
 /// otherwise 1.

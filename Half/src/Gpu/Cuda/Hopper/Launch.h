@@ -172,9 +172,8 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 template <class Epilogue>
 EpilogueFacts factsOf(const Problem& problem, const Epilogue& epilogue) {
   const bool steps = epilogue.canStep();
-  const int perInstruction = steps && kColumnsAtOnce<Epilogue> > 1 ? 2 : 3;
-  return {kFloatProduct<Epilogue>,
-          (steps ? 22 : 60) + (kFloatProduct<Epilogue> ? 15 : 0) + perInstruction * epilogue.instructions,
+  const int clocks = steps ? 22 + 3 * kSteppingInstructions<Epilogue> : 60 + 3 * Epilogue::kInstructions;
+  return {kFloatProduct<Epilogue>, clocks + (kFloatProduct<Epilogue> ? 15 : 0),
           steps && kLookUps<Epilogue> > 0 ? TanhTable::kBytes : 0,
           Epilogue::kBare && !kFloatProduct<Epilogue> ? ResultShape::of(problem, epilogue.destination) : ResultShape()};
 }

@@ -19,6 +19,8 @@ class TanhTable : public TakesPairs {
 
  public:
   static constexpr int kBytes = static_cast<int>(roundUp(kPairs * sizeof(PairBits), 16));
+  /// For an element, against computing it.
+  static constexpr int kInstructionsSaved = 7;
 
   HALF_KERNEL_FUNC explicit TanhTable(char* memory) : memory_(memory) {}
 
