@@ -89,6 +89,7 @@ struct PairedTanh : TakesPairs {
 /// A kernel that has a faster way to a functor's bits overloads this for the pack that it supplies.
 template <class Functor, class Given>
 HALF_KERNEL_FUNC const Functor& standIn(const Functor& functor, const Given&) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is a node's member, and may be too large to copy.
   return functor;
 }
 
