@@ -25,11 +25,18 @@ struct HipHalf {
   HALF_DEVICE static PairBits fma(PairBits a, PairBits b, PairBits c) { return out(__hfma2(in(a), in(b), in(c))); }
 
  private:
-  // By way of the raw types, whose conversions a program cannot switch off.
-  HALF_DEVICE static __half in(Bits a) { return __half_raw{bitCast<_Float16>(a)}; }
-  HALF_DEVICE static __half2 in(PairBits a) { return __half2_raw{bitCast<_Float16_2>(a)}; }
-  HALF_DEVICE static Bits out(__half x) { return bitCast<Bits>(static_cast<__half_raw>(x).data); }
-  HALF_DEVICE static PairBits out(__half2 x) { return bitCast<PairBits>(static_cast<__half2_raw>(x).data); }
+  // The raw types change between releases, and a program can switch the other conversions off.
+  template <class To, class From>
+  HALF_DEVICE static To copied(const From& from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
+    return to;
+  }
+  HALF_DEVICE static __half in(Bits a) { return copied<__half>(a); }
+  HALF_DEVICE static __half2 in(PairBits a) { return copied<__half2>(a); }
+  HALF_DEVICE static Bits out(__half x) { return copied<Bits>(x); }
+  HALF_DEVICE static PairBits out(__half2 x) { return copied<PairBits>(x); }
 };
 
 using HipNative = HipHalf;

@@ -230,30 +230,15 @@ struct evaluator<Half::internal::dense::Wrapped<Wrapper>> : evaluator<Wrapper> {
   HALF_FUNC explicit evaluator(const Wrapper& wrapper) : evaluator<Wrapper>(wrapper) {}
 };
 
-// Puts our members under every expression. Each shape of template must be named, to be more specific than Eigen is.
-#define HALF_BASE_OF_KIND(Kind, Root, parameters, ...)                                                              \
-  template <HALF_UNPACK parameters>                                                                                 \
-  struct dense_xpr_base<__VA_ARGS__, Half::internal::First<Kind, Half::internal::dense::IfHasMembers<__VA_ARGS__>>> \
-      : Half::internal::dense::BaseOf<__VA_ARGS__, Root<__VA_ARGS__>> {};
-#define HALF_BASE_OF(parameters, ...)                               \
-  HALF_BASE_OF_KIND(MatrixXpr, MatrixBase, parameters, __VA_ARGS__) \
-  HALF_BASE_OF_KIND(ArrayXpr, ArrayBase, parameters, __VA_ARGS__)
-
-HALF_BASE_OF((template <class...> class Node, class... Parts), Node<Parts...>)
-HALF_BASE_OF((class T, int R, int C, int O, int MaxR, int MaxC), Matrix<T, R, C, O, MaxR, MaxC>)
-HALF_BASE_OF((class T, int R, int C, int O, int MaxR, int MaxC), Array<T, R, C, O, MaxR, MaxC>)
-HALF_BASE_OF((class X, int Options, class Stride), Map<X, Options, Stride>)
-HALF_BASE_OF((class X, int Options, class Stride), Ref<X, Options, Stride>)
-HALF_BASE_OF((class X, int R, int C, bool Inner), Block<X, R, C, Inner>)
-HALF_BASE_OF((class X, int R, int C, int Order), Reshaped<X, R, C, Order>)
-HALF_BASE_OF((class X, int R, int C), Replicate<X, R, C>)
-HALF_BASE_OF((class X, int Direction), Reverse<X, Direction>)
-HALF_BASE_OF((class X, int Which), Diagonal<X, Which>)
-HALF_BASE_OF((class X, class Y, int Option), Product<X, Y, Option>)
-HALF_BASE_OF((class X, class Op, int Direction), PartialReduxExpr<X, Op, Direction>)
-
+// Puts our members under every expression. Each form of template must be named, to be more specific than Eigen is.
+#define HALF_BASE_OF(parameters, Xpr, Kind, Root)                                                          \
+  template <HALF_UNPACK parameters>                                                                        \
+  struct dense_xpr_base<HALF_UNPACK Xpr,                                                                   \
+                        Half::internal::First<Kind, Half::internal::dense::IfHasMembers<HALF_UNPACK Xpr>>> \
+      : Half::internal::dense::BaseOf<HALF_UNPACK Xpr, Root<HALF_UNPACK Xpr>> {};
+HALF_FOR_EACH_DENSE_FORM(HALF_BASE_OF, MatrixXpr, MatrixBase)
+HALF_FOR_EACH_DENSE_FORM(HALF_BASE_OF, ArrayXpr, ArrayBase)
 #undef HALF_BASE_OF
-#undef HALF_BASE_OF_KIND
 
 }  // namespace Eigen::internal
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Recognises Eigen expressions on half, and confines specialisations of Eigen's templates to them.
+// Recognises Eigen expressions on half.
 
 #ifndef HALF_CORE_TRAITS_H
 #define HALF_CORE_TRAITS_H
@@ -7,29 +7,11 @@
 #include <Eigen/Core>
 #include <type_traits>
 
+#include "EigenVersion.h"
 #include "NumTraits.h"
-
-#if EIGEN_MAJOR_VERSION >= 5
-#define HALF_EIGEN_5
-/// The template argument that Eigen 5 added to its pivoting decompositions.
-#define HALF_AND_PIVOT(keyword) , keyword PivotIndex
-#else
-#define HALF_AND_PIVOT(keyword)
-#endif
-
-/// Removes the parentheses that let a list be one argument of a macro.
-#define HALF_UNPACK(...) __VA_ARGS__
+#include "Specialise.h"
 
 namespace Half::internal {
-
-/// T, provided that the other arguments can be formed. Eigen's templates have no slot for enable_if, so this stands in
-/// for one of their arguments; another argument must then be more specific than in Eigen's own specialisation.
-template <class T, class...>
-using First = T;
-
-/// The same for an argument that is a value, which then counts as more specific than a deduced one.
-#define HALF_VALUE_IF(Type, constant, ...) \
-  static_cast<Type>(std::enable_if_t<(__VA_ARGS__), std::integral_constant<Type, constant>>::value)
 
 /// The scalar of a matrix, array or tensor expression, which may still be an incomplete type.
 template <class Xpr>
@@ -41,11 +23,7 @@ inline constexpr bool kIsHalf = std::is_same_v<ScalarOf<Xpr>, half>;
 template <class Xpr>
 using IfHalf = std::enable_if_t<kIsHalf<Xpr>>;
 
-#if defined(HALF_EIGEN_5)
-using WidenOp = Eigen::internal::core_cast_op<half, float>;
-#else
-using WidenOp = Eigen::internal::scalar_cast_op<half, float>;
-#endif
+using WidenOp = Eigen::internal::HALF_CAST_OP<half, float>;
 
 /// Recognises `x.cast<float>()` of a half expression x. `source` gives that x, or else the expression itself.
 template <class Xpr>

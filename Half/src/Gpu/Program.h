@@ -63,21 +63,21 @@ struct Supplied : Unfetched<T> {
   HALF_KERNEL_FUNC Pack<T> evaluate(Nothing, int, const Pack<T>& given) const { return given; }
 };
 
-template <int I, class T>
+template <int At, class T>
 struct Slot {
   T value;
 };
 
-template <int I, class T>
-HALF_KERNEL_FUNC const T& slot(const Slot<I, T>& holder) {
+template <int At, class T>
+HALF_KERNEL_FUNC const T& slot(const Slot<At, T>& holder) {
   return holder.value;
 }
 
 /// A tuple that is trivially copyable and works in device code.
 template <class Numbers, class... T>
 struct Slots;
-template <int... I, class... T>
-struct Slots<std::integer_sequence<int, I...>, T...> : Slot<I, T>... {};
+template <int... At, class... T>
+struct Slots<std::integer_sequence<int, At...>, T...> : Slot<At, T>... {};
 
 /// A functor derived from this also takes and returns `half2`, with the same bits in each lane.
 struct TakesPairs {};
@@ -114,23 +114,23 @@ struct Apply {
   }
 
  private:
-  template <int Child, int... I>
-  static constexpr int kLeavesBefore = ((I < Child ? Children::kLeaves : 0) + ...);
+  template <int Child, int... At>
+  static constexpr int kLeavesBefore = ((At < Child ? Children::kLeaves : 0) + ...);
 
-  template <class Leaf, class Where, int... I>
-  HALF_KERNEL_FUNC auto fetchEach(const Leaf* leaves, const Where& at, std::integer_sequence<int, I...>) const {
-    return Slots<Numbers, decltype(slot<I>(children).fetch(leaves, at))...>{
-        {slot<I>(children).fetch(leaves + kLeavesBefore<I, I...>, at)}...};
+  template <class Leaf, class Where, int... At>
+  HALF_KERNEL_FUNC auto fetchEach(const Leaf* leaves, const Where& at, std::integer_sequence<int, At...>) const {
+    return Slots<Numbers, decltype(slot<At>(children).fetch(leaves, at))...>{
+        {slot<At>(children).fetch(leaves + kLeavesBefore<At, At...>, at)}...};
   }
 
-  template <class Fetched, class Given, int... I>
+  template <class Fetched, class Given, int... At>
   HALF_KERNEL_FUNC Pack<Result> evaluateEach(const Fetched& fetched, int u, const Given& given,
-                                             std::integer_sequence<int, I...>) const {
+                                             std::integer_sequence<int, At...>) const {
     if constexpr (std::is_base_of_v<TakesPairs, Functor>) {
       return each<half2>(standIn(functor, given), reinterpreted<Array<half2, kPackSize / 2>>(
-                                                      slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+                                                      slot<At>(children).evaluate(slot<At>(fetched), u, given))...);
     } else {
-      return each<Result>(functor, unpack(slot<I>(children).evaluate(slot<I>(fetched), u, given))...);
+      return each<Result>(functor, unpack(slot<At>(children).evaluate(slot<At>(fetched), u, given))...);
     }
   }
 

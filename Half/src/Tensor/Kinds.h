@@ -37,10 +37,10 @@ using KindIs = std::integral_constant<Kind, Value>;
 
 // Overloads, not specialisations, so that a class derived from a TensorMap counts as one.
 KindIs<Kind::Other> kindOf(const void*);
-template <class T, int Rank, int Options, class I>
-KindIs<Kind::Stored> kindOf(const Eigen::Tensor<T, Rank, Options, I>*);
-template <class T, class Sizes, int Options, class I>
-KindIs<Kind::Stored> kindOf(const Eigen::TensorFixedSize<T, Sizes, Options, I>*);
+template <class T, int Rank, int Options, class IndexType>
+KindIs<Kind::Stored> kindOf(const Eigen::Tensor<T, Rank, Options, IndexType>*);
+template <class T, class Sizes, int Options, class IndexType>
+KindIs<Kind::Stored> kindOf(const Eigen::TensorFixedSize<T, Sizes, Options, IndexType>*);
 template <class Plain, int Options>
 KindIs<Kind::Stored> kindOf(const Eigen::TensorMap<Plain, Options>*);
 template <Eigen::DenseIndex Axis, class X>

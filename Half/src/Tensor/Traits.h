@@ -38,21 +38,6 @@ inline constexpr bool kIsMatrix = false;
 template <class X>
 inline constexpr bool kIsMatrix<X, std::void_t<decltype(X::RowsAtCompileTime)>> = true;
 
-/// The node of argmin() and argmax(), and their reducers, which Eigen 5 renamed.
-#if defined(HALF_EIGEN_5)
-#define HALF_ARG_REDUCTION_OP TensorPairReducerOp
-template <class Pair>
-using ArgMinReducer = Eigen::internal::ArgMinPairReducer<Pair>;
-template <class Pair>
-using ArgMaxReducer = Eigen::internal::ArgMaxPairReducer<Pair>;
-#else
-#define HALF_ARG_REDUCTION_OP TensorTupleReducerOp
-template <class Pair>
-using ArgMinReducer = Eigen::internal::ArgMinTupleReducer<Pair>;
-template <class Pair>
-using ArgMaxReducer = Eigen::internal::ArgMaxTupleReducer<Pair>;
-#endif
-
 enum class ReducerKind { Other, Sum, Mean, Product, Extremum, ArgExtremum };
 
 template <ReducerKind Kind, Extreme Which = Extreme::Max, int NaNOption = Eigen::PropagateFast>
@@ -81,9 +66,9 @@ template <class T, int NaNOption>
 struct ReducerOf<Eigen::internal::MaxReducer<T, NaNOption>>
     : ReducerFacts<ReducerKind::Extremum, Extreme::Max, NaNOption> {};
 template <class Pair>
-struct ReducerOf<ArgMinReducer<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Min> {};
+struct ReducerOf<Eigen::internal::HALF_ARGMIN_REDUCER<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Min> {};
 template <class Pair>
-struct ReducerOf<ArgMaxReducer<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Max> {};
+struct ReducerOf<Eigen::internal::HALF_ARGMAX_REDUCER<Pair>> : ReducerFacts<ReducerKind::ArgExtremum, Extreme::Max> {};
 
 /// Whether a reduction or scan is ours: one of Eigen's own reducers, on halves or on halves cast to float.
 template <class Reducer, class Xpr>

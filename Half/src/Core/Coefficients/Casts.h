@@ -61,8 +61,7 @@ HALF_ALWAYS_INLINE HalfPacket pcast<half_packet::IntPacket, HalfPacket>(const ha
   return {half_packet::narrow(__builtin_convertvector(whole, half_packet::Floats))};
 }
 
-// Eigen 3.4 uses the above for tensors only.
-#if !defined(HALF_EIGEN_5)
+// Eigen 3.4 uses the above for tensors only. Later releases cast matrices with another functor.
 template <class From, class To, class Operand>
 struct HalfCastEvaluator {
   struct Cast : scalar_cast_op<From, To> {
@@ -87,7 +86,6 @@ HALF_CAST_EVALUATOR(float, Half::half)
 HALF_CAST_EVALUATOR(Half::half, int)
 HALF_CAST_EVALUATOR(int, Half::half)
 #undef HALF_CAST_EVALUATOR
-#endif
 
 }  // namespace Eigen::internal
 

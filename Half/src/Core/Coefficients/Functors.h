@@ -104,11 +104,9 @@ HALF_FUNCTOR(round, round, packet::ToIntegralAway, 10)
 HALF_INTEGRAL_FUNCTOR(rint, Nearest)
 HALF_INTEGRAL_FUNCTOR(floor, Down)
 HALF_INTEGRAL_FUNCTOR(ceil, Up)
-#if defined(HALF_EIGEN_5)
 HALF_MATH_FUNCTOR(exp2, Exp2)
 HALF_MATH_FUNCTOR(cbrt, Cbrt)
 HALF_INTEGRAL_FUNCTOR(trunc, TowardZero)
-#endif
 
 #undef HALF_FUNCTOR
 #undef HALF_MATH_FUNCTOR
@@ -119,12 +117,10 @@ struct scalar_pow_op<Half::half, Half::half> : Half::internal::BinaryMathFunctor
 template <>
 struct functor_traits<scalar_pow_op<Half::half, Half::half>> : Half::internal::VectorisedFunctorTraits<50> {};
 
-#if defined(HALF_EIGEN_5)
 template <>
 struct scalar_atan2_op<Half::half, Half::half> : Half::internal::BinaryMathFunctor<Half::internal::math::Atan2> {};
 template <>
 struct functor_traits<scalar_atan2_op<Half::half, Half::half>> : Half::internal::VectorisedFunctorTraits<40> {};
-#endif
 
 template <>
 struct scalar_absolute_difference_op<Half::half, Half::half> : Half::internal::BinaryFunctor {

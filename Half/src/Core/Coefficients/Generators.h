@@ -36,7 +36,6 @@ struct linspaced_op_impl<Half::half, false> {
   Index last_;
 };
 
-#if defined(HALF_EIGEN_5)
 template <>
 struct equalspaced_op<Half::half> {
   HALF_FUNC equalspaced_op(Half::half start, Half::half step) : start_(start), step_(step) {}
@@ -49,7 +48,6 @@ struct equalspaced_op<Half::half> {
  private:
   Half::half start_, step_;
 };
-#endif
 
 }  // namespace Eigen::internal
 

@@ -83,7 +83,6 @@ HALF_INTEGER_OPERATION(scalar_pow_op, '^')
 #undef HALF_INTEGER_NODE
 #undef HALF_INTEGER_OPERATION
 
-#if defined(HALF_EIGEN_5)
 template <class Int>
 struct scalar_unary_pow_op<Half::half, Int, false, true, false, false> : Half::internal::WithInteger<'^', false> {
   HALF_FUNC scalar_unary_pow_op(Int exponent) : WithInteger(exponent) {}
@@ -96,7 +95,6 @@ template <class Exponent>
 struct functor_traits<scalar_unary_pow_op<Half::half, Exponent>> {
   enum { Cost = 50, PacketAccess = Half::internal::packet::kEnabled && !Half::internal::kIsReal<Exponent> };
 };
-#endif
 
 }  // namespace internal
 

@@ -65,13 +65,11 @@ struct scalar_fuzzy_impl<Half::half> {
   }
 };
 
-#if defined(HALF_EIGEN_5)
 /// Eigen would fuse this for scalars on some CPUs, and then they would differ from packets.
 template <>
 struct madd_impl<Half::half> {
   HALF_FUNC static Half::half run(Half::half a, Half::half b, Half::half c) { return a * b + c; }
 };
-#endif
 
 }  // namespace internal
 }  // namespace Eigen

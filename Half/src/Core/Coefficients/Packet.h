@@ -33,6 +33,10 @@ HALF_ALWAYS_INLINE Packet generate(const Lane& lane) {
   return result;
 }
 
+HALF_ALWAYS_INLINE Shorts maskOf(const bool* flags) {
+  return generate([flags](int i) { return half::fromBits(flags[i]); }).bits != 0;
+}
+
 HALF_ALWAYS_INLINE Packet operator+(Packet a, Packet b) { return {narrow(widen(a.bits) + widen(b.bits))}; }
 HALF_ALWAYS_INLINE Packet operator-(Packet a, Packet b) {
   Floats x = widen(a.bits), y = widen(b.bits);

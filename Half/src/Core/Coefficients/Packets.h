@@ -119,9 +119,10 @@ HALF_BINARY(pmin, half_packet::select(less(b, a), b, a))
 HALF_BINARY(pmax, half_packet::select(less(a, b), b, a))
 HALF_PACKET_FUNCTION(HalfPacket, pselect, (const HalfPacket& mask, const HalfPacket& a, const HalfPacket& b),
                      half_packet::select(bitCast<Shorts>(mask.bits), a, b))
-HALF_PACKET_FUNCTION(
-    HalfPacket, pblend, (const Selector<half_packet::kWidth>& chosen, const HalfPacket& a, const HalfPacket& b),
-    half_packet::select(generate([&](int i) { return Half::half::fromBits(chosen.select[i]); }).bits != 0, a, b))
+// A Selector is an array of bool, and only declared where Eigen no longer has it.
+HALF_PACKET_FUNCTION(HalfPacket, pblend,
+                     (const Selector<half_packet::kWidth>& chosen, const HalfPacket& a, const HalfPacket& b),
+                     half_packet::select(maskOf(reinterpret_cast<const bool*>(&chosen)), a, b))
 HALF_PACKET_FUNCTION(bool, predux_any, (const HalfPacket& a), any(a.bits != 0))
 
 #undef HALF_PACKET_FUNCTION

@@ -39,16 +39,22 @@ namespace Eigen {
   template <class Matrix, class Lhs, class Rhs, int Mode>                                                             \
   struct general_product_to_triangular_selector<                                                                      \
       Matrix, Product<Lhs, Rhs, HALF_VALUE_IF(int, DefaultProduct, Half::internal::kIsHalf<Matrix>)>, Mode, IsVector> \
-      : Half::internal::dense::TriangleAssignment<Mode> {};                                                           \
-  template <class Matrix, class Other>                                                                                \
-  struct selfadjoint_product_selector<Matrix, Other, HALF_VALUE_IF(int, Lower, Half::internal::kIsHalf<Matrix>),      \
-                                      IsVector> : Half::internal::dense::RankUpdate<Lower> {};                        \
-  template <class Matrix, class Other>                                                                                \
-  struct selfadjoint_product_selector<Matrix, Other, HALF_VALUE_IF(int, Upper, Half::internal::kIsHalf<Matrix>),      \
-                                      IsVector> : Half::internal::dense::RankUpdate<Upper> {};
+      : Half::internal::dense::TriangleAssignment<Mode> {};
 HALF_SPECIALISE(true)
 HALF_SPECIALISE(false)
 #undef HALF_SPECIALISE
+
+#define HALF_WITH_VECTOR(Other, mode) selfadjoint_product_selector<Result, HALF_UNPACK Other, mode, true>
+#define HALF_WITH_MATRIX(Other, mode) selfadjoint_product_selector<Result, HALF_UNPACK Other, mode, false>
+#define HALF_RANK_UPDATE(Spell, mode) \
+  HALF_SPECIALISE_FOR_HALF(struct, Spell, (class Result, ), int, mode, Half::internal::dense::RankUpdate<mode>)
+HALF_RANK_UPDATE(HALF_WITH_VECTOR, Lower)
+HALF_RANK_UPDATE(HALF_WITH_VECTOR, Upper)
+HALF_RANK_UPDATE(HALF_WITH_MATRIX, Lower)
+HALF_RANK_UPDATE(HALF_WITH_MATRIX, Upper)
+#undef HALF_RANK_UPDATE
+#undef HALF_WITH_MATRIX
+#undef HALF_WITH_VECTOR
 
 }  // namespace Eigen
 

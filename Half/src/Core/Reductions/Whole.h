@@ -48,6 +48,13 @@ HALF_FUNC double wideSquaredNorm(const Xpr& xpr) {
   return accumulate<cpu::SquaredNormReducer>(xpr).total;
 }
 
+struct SquaredNorm {
+  template <class Xpr>
+  HALF_FUNC static half run(const Xpr& xpr) {
+    return half(wideSquaredNorm(xpr));
+  }
+};
+
 /// The index-th coefficient of a row or column, also one that is a vector only at run time.
 template <class Xpr>
 HALF_FUNC half vectorAt(const Xpr& xpr, const Evaluator<Xpr>& evaluator, Index index) {
@@ -160,21 +167,34 @@ struct redux_impl<Functor, Evaluator, Half::internal::dense::kWideTraversal, NoU
   }
 };
 
-#if defined(HALF_EIGEN_5)
 template <class Xpr>
-struct squared_norm_impl<Xpr, Half::half> {
-  HALF_FUNC static Half::half run(const Xpr& xpr) { return Half::half(Half::internal::dense::wideSquaredNorm(xpr)); }
+struct squared_norm_impl<Xpr, Half::half> : Half::internal::dense::SquaredNorm {};
+HALF_STRIDED_SQUARED_NORM(Half::internal::dense::SquaredNorm)
+
+#define HALF_INNER_PRODUCT inner_product_evaluator<scalar_inner_product_op<Half::half, Half::half, Conjugates>, A, B>
+
+template <bool Conjugates, class A, class B>
+struct HALF_INNER_PRODUCT {
+  using Scalar = Half::half;
+  static constexpr bool Vectorize = false;
+
+  template <class Functor>
+  HALF_FUNC inner_product_evaluator(const A& lhs, const B& rhs, Functor) : a(lhs), b(rhs) {
+    inner_product_assert<A, B>::run(a, b);
+  }
+
+  const A& a;
+  const B& b;
 };
 
-template <class A, class B>
-struct default_inner_product_impl<A, B,
-                                  HALF_VALUE_IF(bool, true, Half::internal::kIsHalf<A>&& Half::internal::kIsHalf<B>)> {
-  HALF_FUNC static Half::half run(const MatrixBase<A>& a, const MatrixBase<B>& b) {
-    inner_product_assert<A, B>::run(a.derived(), b.derived());
-    return Half::half(Half::internal::dense::wideDot(a.derived(), b.derived()));
+template <bool Conjugates, class A, class B>
+struct inner_product_impl<HALF_INNER_PRODUCT, false> {
+  HALF_FUNC static Half::half run(const HALF_INNER_PRODUCT& operands) {
+    return Half::half(Half::internal::dense::wideDot(operands.a, operands.b));
   }
 };
-#endif
+
+#undef HALF_INNER_PRODUCT
 
 }  // namespace Eigen::internal
 

@@ -75,12 +75,6 @@ class RankRevealing : public Original {
   bool isChosen_ = false;
 };
 
-#if defined(HALF_EIGEN_5)
-#define HALF_COLUMN_PIVOT_SIGN m_det_p
-#else
-#define HALF_COLUMN_PIVOT_SIGN m_det_pq
-#endif
-
 /// Each algorithm below runs Eigen's on a float copy, and rounds what that leaves in its protected members.
 template <class Wide>
 struct FullPivLuInFloat : Wide {
@@ -121,8 +115,6 @@ struct PivotedQrInFloat : Wide {
     qr.m_isInitialized = true;
   }
 };
-
-#undef HALF_COLUMN_PIVOT_SIGN
 
 template <class Wide>
 using ColPivQrInFloat = PivotedQrInFloat<Wide, false>;

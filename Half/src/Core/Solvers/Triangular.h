@@ -49,13 +49,11 @@ struct WideSolverTraits {
 
 namespace Eigen::internal {
 
-template <class Matrix, class Unknowns>
-class trsolve_traits<Matrix, Unknowns, HALF_VALUE_IF(int, OnTheLeft, Half::internal::kIsHalf<Matrix>)>
-    : public Half::internal::dense::WideSolverTraits {};
-
-template <class Matrix, class Unknowns>
-class trsolve_traits<Matrix, Unknowns, HALF_VALUE_IF(int, OnTheRight, Half::internal::kIsHalf<Matrix>)>
-    : public Half::internal::dense::WideSolverTraits {};
+#define HALF_SPELL(Unknowns, side) trsolve_traits<Triangle, HALF_UNPACK Unknowns, side>
+HALF_SPECIALISE_FOR_HALF(class, HALF_SPELL, (class Triangle, ), int, OnTheLeft, Half::internal::dense::WideSolverTraits)
+HALF_SPECIALISE_FOR_HALF(class, HALF_SPELL, (class Triangle, ), int, OnTheRight,
+                         Half::internal::dense::WideSolverTraits)
+#undef HALF_SPELL
 
 template <class Matrix, class Unknowns, int Side, int Mode>
 struct triangular_solver_selector<Matrix, Unknowns, Side, Mode, Half::internal::dense::kWideSolver, Dynamic> {

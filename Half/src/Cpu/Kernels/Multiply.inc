@@ -3,16 +3,16 @@
 
 static constexpr Index kTileRows = kTileVectors * kLanes;
 
-template <int Vectors, int... I>
+template <int Vectors, int... At>
 HALF_SIMD static void multiplyTile(const float* a, const float* b, Index depth, float* c, Index columnStride,
-                                   bool accumulate, std::integer_sequence<int, I...>) {
-  Floats sums[] = {(static_cast<void>(I), Floats{})...};
-  (__builtin_prefetch(c + I / Vectors * columnStride + I % Vectors * kLanes, 1), ...);
+                                   bool accumulate, std::integer_sequence<int, At...>) {
+  Floats sums[] = {(static_cast<void>(At), Floats{})...};
+  (__builtin_prefetch(c + At / Vectors * columnStride + At % Vectors * kLanes, 1), ...);
   for (const float* end = b + depth * kTileColumns; b != end; a += kTileRows, b += kTileColumns) {
-    ((sums[I] = multiplyAdd(load<Floats>(a + I % Vectors * kLanes), splat(b[I / Vectors]), sums[I])), ...);
+    ((sums[At] = multiplyAdd(load<Floats>(a + At % Vectors * kLanes), splat(b[At / Vectors]), sums[At])), ...);
   }
-  if (accumulate) ((sums[I] += load<Floats>(c + I / Vectors * columnStride + I % Vectors * kLanes)), ...);
-  (store(sums[I], c + I / Vectors * columnStride + I % Vectors * kLanes), ...);
+  if (accumulate) ((sums[At] += load<Floats>(c + At / Vectors * columnStride + At % Vectors * kLanes)), ...);
+  (store(sums[At], c + At / Vectors * columnStride + At % Vectors * kLanes), ...);
 }
 
 /// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows by `depth`
@@ -73,16 +73,16 @@ HALF_SIMD_ENTRY static void dotRows(const half* a, const Index* offsets, const f
   }
 }
 
-template <int... I>
+template <int... At>
 HALF_SIMD static void addColumnsAt(const half* a, const Index* offsets, const float* x, Index columns, const float* old,
-                                   float* sums, std::integer_sequence<int, I...>) {
-  Floats totals[] = {load<Floats>(old + I * kLanes)...};
+                                   float* sums, std::integer_sequence<int, At...>) {
+  Floats totals[] = {load<Floats>(old + At * kLanes)...};
   for (Index j = 0; j < columns; ++j) {
     const Floats factor = splat(x[j]);
-    prefetchVectors<sizeof...(I)>(a + offsets[j], kNearAhead);
-    ((totals[I] = multiplyAdd(widen(a + offsets[j] + I * kLanes), factor, totals[I])), ...);
+    prefetchVectors<sizeof...(At)>(a + offsets[j], kNearAhead);
+    ((totals[At] = multiplyAdd(widen(a + offsets[j] + At * kLanes), factor, totals[At])), ...);
   }
-  (store(totals[I], sums + I * kLanes), ...);
+  (store(totals[At], sums + At * kLanes), ...);
 }
 
 /// Adds x[j] times the run at a + offsets[j] to `sums`, for each column j in turn.

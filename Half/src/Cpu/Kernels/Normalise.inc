@@ -15,7 +15,7 @@ HALF_SIMD static Floats exponential(Floats x) {
   series = multiplyAdd(r, multiplyAdd(r, series, splat(1)), splat(1));
   const Floats result = series * (Floats)(((Words)shifted + 127) << 23);
   // From -87 down to -infinity, told by the bits so that no compiler flag can confuse it with a NaN.
-  return (Floats)((Words)x - 0xC2AE0000 <= 0xFF800000 - 0xC2AE0000 ? Words{} : (Words)result);
+  return choose((Words)x - 0xC2AE0000 <= 0xFF800000 - 0xC2AE0000, Floats{}, result);
 }
 
 HALF_SIMD static void addAsDoubles(Floats x, DoublePair& total) {
@@ -37,7 +37,7 @@ HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) 
   float* const end = column.data + column.rows * column.stride;
   const Index stride = column.stride, lines = column.joined ? 1 : kLanes;
   Floats top = read(column.data);
-  for (const float* x = column.data; x != end; x += stride) top = read(x) > top ? read(x) : top;
+  for (const float* x = column.data; x != end; x += stride) top = larger(read(x), top);
   if (column.joined) {
     float highest = top[0];
     for (int lane = 1; lane < kLanes; ++lane) highest = top[lane] > highest ? top[lane] : highest;

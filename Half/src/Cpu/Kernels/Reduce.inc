@@ -127,11 +127,10 @@ HALF_SIMD_ENTRY static Index foldRuns(const half* data, Index length, Index runs
 }
 
 HALF_SIMD static Shorts splatKey(int key) { return Shorts{} + static_cast<std::int16_t>(key); }
-HALF_SIMD static Shorts greaterKeys(Shorts a, Shorts b) { return a > b ? a : b; }
 
 HALF_SIMD static Shorts readKeys(const half* from, KeyRule rule) {
   const Shorts bits = load<Shorts>(from) ^ splatKey(rule.signFlip), size = bits & splatKey(0x7FFF);
-  return size > splatKey(0x7C00) ? splatKey(rule.nanKey) : size ^ (bits >> 15);
+  return choose(size > splatKey(0x7C00), splatKey(rule.nanKey), size ^ (bits >> 15));
 }
 
 HALF_SIMD_ENTRY static Index raiseKey(const half* data, Index count, KeyRule rule, std::int16_t& key) {
@@ -139,7 +138,7 @@ HALF_SIMD_ENTRY static Index raiseKey(const half* data, Index count, KeyRule rul
   Index i = 0;
   for (; i + kKeyLanes <= count; i += kKeyLanes) {
     prefetch(data + i, kFarAhead);
-    best = greaterKeys(best, readKeys(data + i, rule));
+    best = larger(best, readKeys(data + i, rule));
   }
   std::int16_t lanes[kKeyLanes], top = key;
   store(best, lanes);
@@ -165,7 +164,7 @@ HALF_SIMD_ENTRY static Index raiseKeys(const half* data, Index stride, Index row
   Index column = 0;
   for (; column + kKeyLanes <= width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column);
-    for (Index row = 0; row < rows; ++row) best = greaterKeys(best, readKeys(data + row * stride + column, rule));
+    for (Index row = 0; row < rows; ++row) best = larger(best, readKeys(data + row * stride + column, rule));
     store(best, keys + column);
   }
   return column;
@@ -179,9 +178,9 @@ HALF_SIMD_ENTRY static Index raiseKeysAndSteps(const half* data, Index stride, I
     auto best = load<Shorts>(keys + column), where = load<Shorts>(steps + column);
     for (Index row = 0; row < rows; ++row) {
       const Shorts ordered = readKeys(data + row * stride + column, rule);
-      const Shorts key = ordered == splatKey(-1) ? Shorts{} : ordered;
-      where = key > best ? splatKey(static_cast<int>(firstStep + row)) : where;
-      best = greaterKeys(best, key);
+      const Shorts key = choose(ordered == splatKey(-1), Shorts{}, ordered);
+      where = choose(key > best, splatKey(static_cast<int>(firstStep + row)), where);
+      best = larger(best, key);
     }
     store(best, keys + column);
     store(where, steps + column);

@@ -26,6 +26,17 @@ HALF_SIMD static void store(Vector x, void* to) {
   __builtin_memcpy(to, &x, sizeof x);
 }
 
+// Before 12.4, nvcc takes `?:` on vectors, and a comparison of vectors of floats, only in a template.
+template <class Mask, class Vector>
+HALF_SIMD static Vector choose(Mask mask, Vector a, Vector b) {
+  return mask ? a : b;
+}
+
+template <class Vector>
+HALF_SIMD static Vector larger(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
 /// Subtracting zero is the identity even for -0, so the compiler leaves only the broadcast.
 HALF_SIMD static Floats splat(float x) { return x - Floats{}; }
 

@@ -34,15 +34,16 @@ CellRow interleave(CellRow a, CellRow b) {
 #endif
 }
 
-template <int Rows, int... I>
-void transposeCell(const half* from, const Index* rowOffsets, Index width, half* to, std::integer_sequence<int, I...>) {
+template <int Rows, int... At>
+void transposeCell(const half* from, const Index* rowOffsets, Index width, half* to,
+                   std::integer_sequence<int, At...>) {
   CellRow rows[kCell];
-  (std::memcpy(&rows[I], from + rowOffsets[I % Rows], sizeof(CellRow)), ...);
+  (std::memcpy(&rows[At], from + rowOffsets[At % Rows], sizeof(CellRow)), ...);
   // Three perfect shuffles transpose eight by eight.
-  const CellRow once[] = {interleave<I % 2 * 4>(rows[I / 2], rows[I / 2 + 4])...};
-  const CellRow twice[] = {interleave<I % 2 * 4>(once[I / 2], once[I / 2 + 4])...};
-  const CellRow columns[] = {interleave<I % 2 * 4>(twice[I / 2], twice[I / 2 + 4])...};
-  (std::memcpy(static_cast<void*>(to + I * width), &columns[I], Rows * sizeof(half)), ...);
+  const CellRow once[] = {interleave<At % 2 * 4>(rows[At / 2], rows[At / 2 + 4])...};
+  const CellRow twice[] = {interleave<At % 2 * 4>(once[At / 2], once[At / 2 + 4])...};
+  const CellRow columns[] = {interleave<At % 2 * 4>(twice[At / 2], twice[At / 2 + 4])...};
+  (std::memcpy(static_cast<void*>(to + At * width), &columns[At], Rows * sizeof(half)), ...);
 }
 
 template <int Rows>

@@ -77,9 +77,9 @@ HALF_KERNEL_FUNC Array<Pack<T>, N> arrived(const Arriving<T, N>& arriving) {
   return packs;
 }
 
-template <int... I, class... T>
-HALF_KERNEL_FUNC auto arrived(const Slots<std::integer_sequence<int, I...>, T...>& slots) {
-  return Slots<std::integer_sequence<int, I...>, decltype(arrived(slot<I>(slots)))...>{{arrived(slot<I>(slots))}...};
+template <int... At, class... T>
+HALF_KERNEL_FUNC auto arrived(const Slots<std::integer_sequence<int, At...>, T...>& slots) {
+  return Slots<std::integer_sequence<int, At...>, decltype(arrived(slot<At>(slots)))...>{{arrived(slot<At>(slots))}...};
 }
 
 /// Fetches into the same registers each time, and moves each leaf's cursor on.
@@ -92,9 +92,9 @@ HALF_KERNEL_FUNC void fetchAndStep(Arriving<T, N>& arriving, Cursor*& cursor) {
   ++cursor;
 }
 
-template <int... I, class... T>
-HALF_KERNEL_FUNC void fetchAndStep(Slots<std::integer_sequence<int, I...>, T...>& slots, Cursor*& cursor) {
-  (fetchAndStep(static_cast<Slot<I, T>&>(slots).value, cursor), ...);
+template <int... At, class... T>
+HALF_KERNEL_FUNC void fetchAndStep(Slots<std::integer_sequence<int, At...>, T...>& slots, Cursor*& cursor) {
+  (fetchAndStep(static_cast<Slot<At, T>&>(slots).value, cursor), ...);
 }
 
 /// For the leaves and, after them, the destination.

@@ -31,8 +31,8 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& destination);
 template <class Xpr>
 using ChildrenOf = decltype(childrenOf(std::declval<const Xpr&>()));
 
-template <class Xpr, int I = 0>
-using ChildOf = Bare<std::tuple_element_t<I, ChildrenOf<Xpr>>>;
+template <class Xpr, int At = 0>
+using ChildOf = Bare<std::tuple_element_t<At, ChildrenOf<Xpr>>>;
 
 /// Whether the values are halves, or halves cast to float and perhaps rearranged.
 template <class Xpr>
@@ -97,13 +97,13 @@ View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
 template <bool Fusing, class Xpr>
 auto lower(Evaluation& evaluation, const Xpr& xpr, View*& next);
 
-template <bool Fusing, class Xpr, std::size_t... I>
-auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, std::index_sequence<I...>) {
+template <bool Fusing, class Xpr, std::size_t... At>
+auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, std::index_sequence<At...>) {
   const auto children = childrenOf(xpr);
   // Braces, because the leaves must be appended in order.
-  const std::tuple trees{lower<(Fusing && Contents<Xpr>::productChild() == static_cast<int>(I))>(
-      evaluation, std::get<I>(children), next)...};
-  return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<I>(trees)...);
+  const std::tuple trees{lower<(Fusing && Contents<Xpr>::productChild() == static_cast<int>(At))>(
+      evaluation, std::get<At>(children), next)...};
+  return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<At>(trees)...);
 }
 
 template <bool Fusing, class Xpr>

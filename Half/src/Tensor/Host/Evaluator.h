@@ -40,9 +40,9 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   }
 
  protected:
-  template <int I>
+  template <int At>
   const auto& operand() const {
-    return std::get<I>(operands_);
+    return std::get<At>(operands_);
   }
 
   cpu::Workers workers() const { return workersOf(device_); }
@@ -64,12 +64,12 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
     return dimensions;
   }
 
-  template <int I, class Next>
+  template <int At, class Next>
   void prepareAsync(const Next& next) {
-    if constexpr (I == sizeof...(Operands)) {
+    if constexpr (At == sizeof...(Operands)) {
       next();
     } else {
-      std::get<I>(operands_).evalSubExprsIfNeededAsync(nullptr, [this, next](bool) { prepareAsync<I + 1>(next); });
+      std::get<At>(operands_).evalSubExprsIfNeededAsync(nullptr, [this, next](bool) { prepareAsync<At + 1>(next); });
     }
   }
 

@@ -36,15 +36,19 @@ class TanhTable : public TakesPairs {
   HALF_KERNEL_FUNC half2 operator()(half2 x) const {
     const PairBits clamped = backend::clampMagnitudePair(x.bits(), pairOf(kLast, kLast));
     const PairBits keys = backend::maxNumberPair(backend::absPair(clamped), pairOf(kFirst, kFirst));
-    // A dot product of 16-bit lanes with bytes picks a key, scales it and adds the origin at once.
-    const std::uint32_t origin = sharedAddress(memory_) - kFirst * std::uint32_t{sizeof(Bits)};
-    const std::uint32_t low = entryAt(__dp2a_lo(keys, 0x0002U, origin)),
-                        high = entryAt(__dp2a_lo(keys, 0x0200U, origin));
+    const std::uint32_t origin = sharedAddress(memory_) - kFirst * kEntryBytes;
+    const std::uint32_t low = entryAt(keys, kEntryBytes, origin), high = entryAt(keys, kEntryBytes << 8, origin);
     return half2::fromBits(clamped - low - (high << 16));
   }
 
  private:
-  static HALF_KERNEL_FUNC std::uint32_t entryAt(std::uint32_t address) {
+  static constexpr std::uint32_t kEntryBytes = sizeof(Bits);
+
+  /// A dot product of the two keys with the two low bytes of `scales` picks a key, scales it and adds the origin at
+  /// once. It is PTX because toolkits declare __dp2a_lo only for the architectures that have it.
+  static HALF_KERNEL_FUNC std::uint32_t entryAt(PairBits keys, std::uint32_t scales, std::uint32_t origin) {
+    std::uint32_t address;
+    asm("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(address) : "r"(keys), "r"(scales), "r"(origin));
     return *static_cast<const Bits*>(__cvta_shared_to_generic(address));
   }
 

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MPL-2.0
+// All that differs between Eigen's releases. No other file asks which one it has.
+//
+// A template that only some releases have is declared here for the others, where specialising it then does nothing. The
+// development branch carries the number of the last release, so nothing may tell the two apart by number.
+
+#ifndef HALF_CORE_EIGEN_VERSION_H
+#define HALF_CORE_EIGEN_VERSION_H
+
+#include <Eigen/Core>
+#include <cstddef>
+
+#if EIGEN_MAJOR_VERSION >= 5
+
+#define HALF_EIGEN_5
+
+/// The template argument that Eigen 5 added to its pivoting decompositions.
+#define HALF_AND_PIVOT(keyword) , keyword PivotIndex
+/// The member of a column-pivoted QR that has its permutation's sign.
+#define HALF_COLUMN_PIVOT_SIGN m_det_p
+/// The functor of a matrix's cast().
+#define HALF_CAST_OP core_cast_op
+/// The node of a tensor's argmin() and argmax(), and their reducers.
+#define HALF_ARG_REDUCTION_OP TensorPairReducerOp
+#define HALF_ARGMIN_REDUCER ArgMinPairReducer
+#define HALF_ARGMAX_REDUCER ArgMaxPairReducer
+
+#else
+
+#define HALF_AND_PIVOT(keyword)
+#define HALF_COLUMN_PIVOT_SIGN m_det_pq
+#define HALF_CAST_OP scalar_cast_op
+#define HALF_ARG_REDUCTION_OP TensorTupleReducerOp
+#define HALF_ARGMIN_REDUCER ArgMinTupleReducer
+#define HALF_ARGMAX_REDUCER ArgMaxTupleReducer
+
+// New in Eigen 5.
+namespace Eigen::internal {
+
+template <class Scalar>
+struct scalar_exp2_op;
+template <class Scalar>
+struct scalar_cbrt_op;
+template <class Scalar>
+struct scalar_trunc_op;
+template <class Lhs, class Rhs>
+struct scalar_atan2_op;
+template <class Base, class Exponent, bool = NumTraits<Base>::IsInteger, bool = NumTraits<Exponent>::IsInteger,
+          bool = false, bool = false>
+struct scalar_unary_pow_op;
+template <class Scalar>
+struct equalspaced_op;
+template <class Scalar>
+struct madd_impl;
+template <class Xpr, class Scalar>
+struct squared_norm_impl;
+template <class Lhs, class Rhs, bool Conjugates>
+struct scalar_inner_product_op;
+template <class Functor, class Lhs, class Rhs>
+struct inner_product_evaluator;
+template <class Evaluator, bool Vectorize>
+struct inner_product_impl;
+template <class Lhs, class Rhs>
+struct inner_product_assert;
+
+}  // namespace Eigen::internal
+
+#endif
+
+// The development branch has a squaredNorm() of its own for strides that are 1 at run time, which ours must outrank.
+// The macro came to that branch just after it.
+#if defined(EIGEN_FIXED_SIZE_GEMM_TO_COEFFBASED_THRESHOLD)
+#define HALF_STRIDED_SQUARED_NORM(Ours) \
+  template <class Xpr>                  \
+  struct squared_norm_impl<Xpr, Half::half, std::enable_if_t<squared_norm_runtime_unit_stride<Xpr>::value>> : Ours {};
+#else
+#define HALF_STRIDED_SQUARED_NORM(Ours)
+#endif
+
+// Gone from the development branch.
+namespace Eigen::internal {
+
+template <std::size_t Size>
+struct Selector;
+template <class Packet>
+EIGEN_DEVICE_FUNC Packet pblend(const Selector<unpacket_traits<Packet>::size>&, const Packet&, const Packet&);
+
+}  // namespace Eigen::internal
+
+#endif  // HALF_CORE_EIGEN_VERSION_H
