@@ -4,6 +4,8 @@
 #ifndef HALF_BACKEND_MACROS_H
 #define HALF_BACKEND_MACROS_H
 
+#include "InstructionSet.h"
+
 #if defined(__HIP__)
 #define HALF_HIP
 #elif defined(__CUDACC__)
@@ -27,13 +29,13 @@
 #define HALF_DEVICE_PASS
 #endif
 
-#define HALF_FUNC HALF_HOST_DEVICE inline
+#define HALF_FUNC HALF_TAGGED HALF_HOST_DEVICE inline
 
 // For functions on long double. nvcc would make a constexpr one a device function too, and then warn about the type.
 #if defined(HALF_CUDA)
-#define HALF_HOST_CONSTEXPR inline
+#define HALF_HOST_CONSTEXPR HALF_TAGGED inline
 #else
-#define HALF_HOST_CONSTEXPR constexpr
+#define HALF_HOST_CONSTEXPR HALF_TAGGED constexpr
 #endif
 
 // Includes `inline`; put HALF_HOST_DEVICE or HALF_DEVICE beside it where needed.

@@ -7,10 +7,18 @@
 #ifndef HALF_CORE_EIGEN_VERSION_H
 #define HALF_CORE_EIGEN_VERSION_H
 
+#include "../Backend/NeedsCompiler.h"
+
+#if !defined(HALF_REFUSED)
 #include <Eigen/Core>
 #include <cstddef>
 
-#if EIGEN_MAJOR_VERSION >= 5
+#if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
+
+#define HALF_REFUSED
+#error "Half needs Eigen 3.4.0 or later"
+
+#elif EIGEN_MAJOR_VERSION >= 5
 
 #define HALF_EIGEN_5
 
@@ -86,5 +94,7 @@ template <class Packet>
 EIGEN_DEVICE_FUNC Packet pblend(const Selector<unpacket_traits<Packet>::size>&, const Packet&, const Packet&);
 
 }  // namespace Eigen::internal
+
+#endif  // HALF_REFUSED
 
 #endif  // HALF_CORE_EIGEN_VERSION_H

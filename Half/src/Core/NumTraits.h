@@ -29,7 +29,7 @@ struct Include_Half_Core {
 /// Eigen's FullPrecision would print three digits, which do not read back as the same half.
 template <>
 struct significant_decimals_impl<Half::half> {
-  static int run() { return std::numeric_limits<Half::half>::max_digits10; }
+  HALF_TAGGED static int run() { return std::numeric_limits<Half::half>::max_digits10; }
 };
 
 }  // namespace internal

@@ -39,7 +39,7 @@ void convertRun(const From* from, Index count, To* to) {
 /// Converts `count` values from half to any arithmetic type or the reverse, each as a cast would. The arguments are in
 /// the order of std::copy_n, and the arrays must not overlap. Returns the end of the output.
 template <class From, class To, std::enable_if_t<std::is_same_v<From, half> || std::is_same_v<To, half>, int> = 0>
-To* convert(const From* from, std::size_t count, To* to) {
+HALF_TAGGED To* convert(const From* from, std::size_t count, To* to) {
   internal::cpu::convertRun(from, static_cast<std::ptrdiff_t>(count), to);
   return to + count;
 }

@@ -14,24 +14,25 @@
 namespace Half {
 
 /// The fewest characters that read back as `a`, and among those the nearest value.
-inline std::to_chars_result to_chars(char* first, char* last, half a) {
+HALF_TAGGED inline std::to_chars_result to_chars(char* first, char* last, half a) {
   return std::to_chars(first, last, internal::shortestPlainDecimal(a));
 }
 
-inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format) {
+HALF_TAGGED inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format) {
   if (format == std::chars_format::hex) return std::to_chars(first, last, static_cast<double>(a), format);
   const bool scientific = format == std::chars_format::scientific;
   return std::to_chars(first, last, scientific ? internal::shortestDecimal(a) : internal::shortestPlainDecimal(a),
                        format);
 }
 
-inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format, int precision) {
+HALF_TAGGED inline std::to_chars_result to_chars(char* first, char* last, half a, std::chars_format format,
+                                                 int precision) {
   return std::to_chars(first, last, static_cast<double>(a), format, precision);
 }
 
 /// Rounds once. Overflow, and underflow to zero, give `result_out_of_range` and leave `a` alone.
-constexpr std::from_chars_result from_chars(const char* first, const char* last, half& a,
-                                            std::chars_format format = std::chars_format::general) {
+HALF_TAGGED constexpr std::from_chars_result from_chars(const char* first, const char* last, half& a,
+                                                        std::chars_format format = std::chars_format::general) {
   const internal::Syntax syntax{format == std::chars_format::hex, format != std::chars_format::fixed,
                                 format == std::chars_format::scientific};
   const internal::Parsed parsed = internal::parse(first, last, syntax);

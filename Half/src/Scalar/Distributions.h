@@ -62,32 +62,34 @@ class Distribution {
 /// Halves in [a, b). Each is as likely as the gap up to the next one is wide, so b itself never comes out.
 class UniformDistribution : public internal::Distribution<UniformDistribution, std::uniform_real_distribution<double>> {
  public:
-  UniformDistribution() : UniformDistribution(0) {}
+  HALF_TAGGED UniformDistribution() : UniformDistribution(0) {}
   /// Throws std::invalid_argument if the range holds no finite half.
-  explicit UniformDistribution(double low, double high = 1) : Distribution(checked(low, high)) {}
-  explicit UniformDistribution(const param_type& range) : UniformDistribution(range.a(), range.b()) {}
+  HALF_TAGGED explicit UniformDistribution(double low, double high = 1) : Distribution(checked(low, high)) {}
+  HALF_TAGGED explicit UniformDistribution(const param_type& range) : UniformDistribution(range.a(), range.b()) {}
 
   using Distribution::operator();
   template <class Engine>
-  half operator()(Engine& engine, const param_type& range) {
+  HALF_TAGGED half operator()(Engine& engine, const param_type& range) {
     checked(range.a(), range.b());
     return fromUnits(std::uniform_int_distribution<std::int64_t>(units(range.a()), units(range.b()) - 1)(engine));
   }
 
-  double a() const { return wide_.a(); }
-  double b() const { return wide_.b(); }
-  half(min)() const { return fromUnits(units(a())); }
-  half(max)() const { return fromUnits(units(b()) - 1); }
+  HALF_TAGGED double a() const { return wide_.a(); }
+  HALF_TAGGED double b() const { return wide_.b(); }
+  HALF_TAGGED half(min)() const { return fromUnits(units(a())); }
+  HALF_TAGGED half(max)() const { return fromUnits(units(b()) - 1); }
 
  private:
   /// The first half that is not below `x`, in units of 2^-24. Infinity counts as 2^16.
-  static std::int64_t units(double x) {
+  HALF_TAGGED static std::int64_t units(double x) {
     const half up = fmax(convert<half, Rounding::Up>(x), std::numeric_limits<half>::lowest());
     return signbit(up) ? -internal::unitsOf(up) : internal::unitsOf(up);
   }
-  static half fromUnits(std::int64_t n) { return convert<half, Rounding::Down>(static_cast<double>(n) * 0x1p-24); }
+  HALF_TAGGED static half fromUnits(std::int64_t n) {
+    return convert<half, Rounding::Down>(static_cast<double>(n) * 0x1p-24);
+  }
 
-  static param_type checked(double low, double high) {
+  HALF_TAGGED static param_type checked(double low, double high) {
     if (isnan(half(low)) || units(low) >= units(high)) {
       throw std::invalid_argument("UniformDistribution: no half lies in [" + std::to_string(low) + ", " +
                                   std::to_string(high) + ")");
@@ -99,20 +101,21 @@ class UniformDistribution : public internal::Distribution<UniformDistribution, s
 /// A normal value in double, rounded to the nearest half.
 class NormalDistribution : public internal::Distribution<NormalDistribution, std::normal_distribution<double>> {
  public:
-  NormalDistribution() : NormalDistribution(0) {}
-  explicit NormalDistribution(double centre, double deviation = 1) : Distribution(param_type(centre, deviation)) {}
-  explicit NormalDistribution(const param_type& parameters) : Distribution(parameters) {}
+  HALF_TAGGED NormalDistribution() : NormalDistribution(0) {}
+  HALF_TAGGED explicit NormalDistribution(double centre, double deviation = 1)
+      : Distribution(param_type(centre, deviation)) {}
+  HALF_TAGGED explicit NormalDistribution(const param_type& parameters) : Distribution(parameters) {}
 
   using Distribution::operator();
   template <class Engine>
-  half operator()(Engine& engine, const param_type& parameters) {
+  HALF_TAGGED half operator()(Engine& engine, const param_type& parameters) {
     return half(wide_(engine, parameters));
   }
 
-  double mean() const { return wide_.mean(); }
-  double stddev() const { return wide_.stddev(); }
-  half(min)() const { return -std::numeric_limits<half>::infinity(); }
-  half(max)() const { return std::numeric_limits<half>::infinity(); }
+  HALF_TAGGED double mean() const { return wide_.mean(); }
+  HALF_TAGGED double stddev() const { return wide_.stddev(); }
+  HALF_TAGGED half(min)() const { return -std::numeric_limits<half>::infinity(); }
+  HALF_TAGGED half(max)() const { return std::numeric_limits<half>::infinity(); }
 };
 
 }  // namespace Half

@@ -104,14 +104,14 @@ class NumberScanner {
 /// With the stream's default notation and precision, the fewest digits that read back as `a`. Otherwise the exact
 /// value, formatted as a double would be.
 template <class Char, class Traits>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, half a) {
+HALF_TAGGED std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, half a) {
   const bool plain = out.precision() == 6 && !(out.flags() & (std::ios_base::floatfield | std::ios_base::showpoint));
   return out << (plain ? internal::shortestPlainDecimal(a) : static_cast<double>(a));
 }
 
 /// Writes "(low, high)"; a width applies to each lane.
 template <class Char, class Traits>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, half2 a) {
+HALF_TAGGED std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, half2 a) {
   const std::streamsize width = out.width(0);
   (out << '(').width(width);
   (out << a.low() << ", ").width(width);
@@ -121,7 +121,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
 /// Reads decimal or hexadecimal text, "inf" or "nan", and rounds once. Overflow gives infinity and underflow zero,
 /// and neither is a failure. Text that is not a number sets failbit and stores 0, as for float.
 template <class Char, class Traits>
-std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& in, half& a) {
+HALF_TAGGED std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& in, half& a) {
   const typename std::basic_istream<Char, Traits>::sentry ready(in);
   if (!ready) return in;
   internal::NumberScanner<Char, Traits> scanner(in);

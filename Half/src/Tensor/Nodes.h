@@ -125,30 +125,30 @@ const Derived& derived(const TensorExpression<Derived>& xpr) {
 /// exp(x) / sum(exp(x)) along `axis`, within 1 ulp at any length. An entry of -inf gives +0; a line with a NaN or +inf,
 /// or with only -inf, gives NaN.
 template <class X>
-internal::NormalisationOp<internal::Normalisation::Softmax, X> softmax(const internal::TensorExpression<X>& x,
-                                                                       Eigen::Index axis) {
+HALF_TAGGED internal::NormalisationOp<internal::Normalisation::Softmax, X> softmax(
+    const internal::TensorExpression<X>& x, Eigen::Index axis) {
   return {internal::derived(x), axis, 0};
 }
 
 /// The logarithm of `softmax`, within 1 ulp.
 template <class X>
-internal::NormalisationOp<internal::Normalisation::LogSoftmax, X> logSoftmax(const internal::TensorExpression<X>& x,
-                                                                             Eigen::Index axis) {
+HALF_TAGGED internal::NormalisationOp<internal::Normalisation::LogSoftmax, X> logSoftmax(
+    const internal::TensorExpression<X>& x, Eigen::Index axis) {
   return {internal::derived(x), axis, 0};
 }
 
 /// (x - mean) / sqrt(variance + epsilon) along `axis`, within 1 ulp. The variance divides by the length.
 template <class X>
-internal::NormalisationOp<internal::Normalisation::LayerNorm, X> layerNorm(const internal::TensorExpression<X>& x,
-                                                                           Eigen::Index axis, float epsilon = 1e-5F) {
+HALF_TAGGED internal::NormalisationOp<internal::Normalisation::LayerNorm, X> layerNorm(
+    const internal::TensorExpression<X>& x, Eigen::Index axis, float epsilon = 1e-5F) {
   return {internal::derived(x), axis, epsilon};
 }
 
 /// A contraction in NumPy's notation, such as "bij,bjk->bik", with a result of the given rank. Throws
 /// std::invalid_argument for a bad text.
 template <int Rank, class A, class B>
-internal::EinsumOp<Rank, A, B> einsum(std::string_view text, const internal::TensorExpression<A>& a,
-                                      const internal::TensorExpression<B>& b) {
+HALF_TAGGED internal::EinsumOp<Rank, A, B> einsum(std::string_view text, const internal::TensorExpression<A>& a,
+                                                  const internal::TensorExpression<B>& b) {
   return {text, internal::derived(a), internal::derived(b)};
 }
 

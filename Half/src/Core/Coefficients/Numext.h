@@ -13,20 +13,20 @@ namespace numext {
 
 // In device code Eigen 3.4 asks only the global functions.
 template <>
-HALF_FUNC bool(isnan)(const Half::half& a) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE bool(isnan)(const Half::half& a) {
   return Half::isnan(a);
 }
 template <>
-HALF_FUNC bool(isinf)(const Half::half& a) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE bool(isinf)(const Half::half& a) {
   return Half::isinf(a);
 }
 template <>
-HALF_FUNC bool(isfinite)(const Half::half& a) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE bool(isfinite)(const Half::half& a) {
   return Half::isfinite(a);
 }
 
 template <>
-HALF_FUNC Half::half absdiff(const Half::half& a, const Half::half& b) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE Half::half absdiff(const Half::half& a, const Half::half& b) {
   return Half::abs(a - b);
 }
 
@@ -40,7 +40,7 @@ struct rsqrt_impl<Half::half> {
 };
 
 template <>
-HALF_FUNC Half::half positive_real_hypot(const Half::half& a, const Half::half& b) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE Half::half positive_real_hypot(const Half::half& a, const Half::half& b) {
   return Half::hypot(a, b);
 }
 

@@ -114,9 +114,6 @@ HALF_BINARY(pcmp_eq, fromMask(equal(a, b)))
 HALF_BINARY(pcmp_lt, fromMask(less(a, b)))
 HALF_BINARY(pcmp_le, fromMask(lessEqual(a, b)))
 HALF_BINARY(pcmp_lt_or_nan, fromMask(~lessEqual(b, a)))
-// The operands that std::min and std::max would return, also for NaNs and zeros.
-HALF_BINARY(pmin, half_packet::select(less(b, a), b, a))
-HALF_BINARY(pmax, half_packet::select(less(a, b), b, a))
 HALF_PACKET_FUNCTION(HalfPacket, pselect, (const HalfPacket& mask, const HalfPacket& a, const HalfPacket& b),
                      half_packet::select(bitCast<Shorts>(mask.bits), a, b))
 // A Selector is an array of bool, and only declared where Eigen no longer has it.
@@ -129,6 +126,17 @@ HALF_PACKET_FUNCTION(bool, predux_any, (const HalfPacket& a), any(a.bits != 0))
 #undef HALF_UNARY
 #undef HALF_BINARY
 #undef HALF_LOAD
+
+// The operands that std::min and std::max would return, also for NaNs and zeros. Eigen 3.4 calls these through a
+// pointer, so forcing them inline would be an error wherever the optimiser does not see through that.
+template <>
+inline HalfPacket pmin<HalfPacket>(const HalfPacket& a, const HalfPacket& b) {
+  return half_packet::select(half_packet::less(b, a), b, a);
+}
+template <>
+inline HalfPacket pmax<HalfPacket>(const HalfPacket& a, const HalfPacket& b) {
+  return half_packet::select(half_packet::less(a, b), b, a);
+}
 
 template <>
 inline Half::half predux<HalfPacket>(const HalfPacket& a) {

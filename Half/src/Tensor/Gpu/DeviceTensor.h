@@ -27,23 +27,23 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   using Nested = const DeviceTensor&;
 
   /// Throws `DeviceError` if the memory cannot be had, and std::invalid_argument for an impossible shape.
-  DeviceTensor(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions)
+  HALF_TAGGED DeviceTensor(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions)
       : Map(allocate(device, dimensions), dimensions), stream_(device.stream()) {}
 
   template <class... Extents,
             std::enable_if_t<sizeof...(Extents) == Rank && (std::is_integral_v<Extents> && ...), int> = 0>
-  explicit DeviceTensor(const Eigen::GpuDevice& device, Extents... extents)
+  HALF_TAGGED explicit DeviceTensor(const Eigen::GpuDevice& device, Extents... extents)
       : DeviceTensor(device, Eigen::array<Eigen::Index, Rank>{static_cast<Eigen::Index>(extents)...}) {}
 
   /// A copy of a tensor on the host.
-  DeviceTensor(const Eigen::GpuDevice& device, const HostTensor& host)
+  HALF_TAGGED DeviceTensor(const Eigen::GpuDevice& device, const HostTensor& host)
       : DeviceTensor(device, arrayOf(host.dimensions())) {
     upload(host);
   }
 
-  DeviceTensor(DeviceTensor&& other) noexcept : Map(other.take()), stream_(other.stream_) {}
+  HALF_TAGGED DeviceTensor(DeviceTensor&& other) noexcept : Map(other.take()), stream_(other.stream_) {}
 
-  DeviceTensor& operator=(DeviceTensor&& other) noexcept {
+  HALF_TAGGED DeviceTensor& operator=(DeviceTensor&& other) noexcept {
     const Map taken = other.take();
     internal::gpu::release(this->data(), stream_);
     rebind(taken);
@@ -51,35 +51,37 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
     return *this;
   }
 
-  ~DeviceTensor() { internal::gpu::release(this->data(), stream_); }
+  HALF_TAGGED ~DeviceTensor() { internal::gpu::release(this->data(), stream_); }
 
   /// Eigen's binary operators name their right operand by its own type, and fetch it through this.
-  const DeviceTensor& derived() const { return *this; }
+  HALF_TAGGED const DeviceTensor& derived() const { return *this; }
 
   /// Queues a copy of `size()` elements from the host. Ordinary memory may be reused at once; page-locked memory only
   /// when the stream has done the copy.
-  void upload(const T* host) { internal::gpu::copyBytes(this->data(), host, bytes(), stream_, "copying to the GPU"); }
+  HALF_TAGGED void upload(const T* host) {
+    internal::gpu::copyBytes(this->data(), host, bytes(), stream_, "copying to the GPU");
+  }
 
   /// The same for a Tensor or TensorMap, whose shape must be this one's.
   template <class Host, class = typename Host::Dimensions>
-  void upload(const Host& host) {
+  HALF_TAGGED void upload(const Host& host) {
     checkShape("upload", host);
     upload(host.data());
   }
 
   /// Copies `size()` elements to the host after all queued work, and waits for them.
-  void download(T* host) const {
+  HALF_TAGGED void download(T* host) const {
     internal::gpu::copyBytes(host, this->data(), bytes(), stream_, "copying from the GPU");
     internal::gpu::synchronize(stream_);
   }
 
   template <class Host, class = typename std::remove_reference_t<Host>::Dimensions>
-  void download(Host&& host) const {
+  HALF_TAGGED void download(Host&& host) const {
     checkShape("download", host);
     download(host.data());
   }
 
-  HostTensor download() const {
+  HALF_TAGGED HostTensor download() const {
     HostTensor host(this->dimensions());
     download(host.data());
     return host;
@@ -87,7 +89,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
 
  private:
   template <class List>
-  static Eigen::array<Eigen::Index, Rank> arrayOf([[maybe_unused]] const List& list) {
+  HALF_TAGGED static Eigen::array<Eigen::Index, Rank> arrayOf([[maybe_unused]] const List& list) {
     Eigen::array<Eigen::Index, Rank> array{};
     if constexpr (Rank > 0) {
       for (int axis = 0; axis < Rank; ++axis) array[axis] = list[axis];
@@ -95,7 +97,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
     return array;
   }
 
-  static T* allocate(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions) {
+  HALF_TAGGED static T* allocate(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions) {
     const internal::Extents extents = internal::entriesOf(dimensions);
     const internal::Operation operation = {"DeviceTensor", extents, false};
     internal::Index size = sizeof(T);
@@ -109,7 +111,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   }
 
   template <class Host>
-  void checkShape(const char* name, const Host& host) const {
+  HALF_TAGGED void checkShape(const char* name, const Host& host) const {
     static_assert(internal::kIsRowMajor<Host> == internal::kIsRowMajor<Map>, "both tensors must have the same layout");
     const internal::Extents ours = internal::entriesOf(this->dimensions()),
                             theirs = internal::entriesOf(host.dimensions());
@@ -119,13 +121,15 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
                        " on the host");
   }
 
-  std::size_t bytes() const { return this->data() == nullptr ? 0 : static_cast<std::size_t>(this->size()) * sizeof(T); }
+  HALF_TAGGED std::size_t bytes() const {
+    return this->data() == nullptr ? 0 : static_cast<std::size_t>(this->size()) * sizeof(T);
+  }
 
   /// Assigning to a TensorMap would copy its elements, so it is made anew.
-  void rebind(const Map& map) noexcept { new (static_cast<Map*>(this)) Map(map); }
+  HALF_TAGGED void rebind(const Map& map) noexcept { new (static_cast<Map*>(this)) Map(map); }
 
   /// Leaves this tensor empty.
-  Map take() noexcept {
+  HALF_TAGGED Map take() noexcept {
     const Map map = *this;
     rebind(Map(static_cast<T*>(nullptr), Dimensions()));
     return map;

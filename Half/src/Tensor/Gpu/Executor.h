@@ -95,7 +95,7 @@ template <class Lhs, class Rhs, bool Vectorizable, TiledEvaluation Tiling>
 class TensorExecutor<const TensorAssignOp<Lhs, Rhs>, Half::internal::gpu::DeviceIfOurs<Lhs, Rhs>, Vectorizable,
                      Tiling> {
  public:
-  static void run(const TensorAssignOp<Lhs, Rhs>& assignment, const GpuDevice& device) {
+  HALF_TAGGED static void run(const TensorAssignOp<Lhs, Rhs>& assignment, const GpuDevice& device) {
     Half::internal::gpu::runAssignment(assignment.lhsExpression(), assignment.rhsExpression(), device);
   }
 };

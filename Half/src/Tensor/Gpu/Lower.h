@@ -122,7 +122,7 @@ auto lower([[maybe_unused]] Evaluation& evaluation, [[maybe_unused]] const Xpr& 
     View* const first = next;
     const auto tree = lower<Fusing>(evaluation, xpr.expression(), next);
     const Extents extents = evaluation.extents(xpr.expression());
-    applyView(evaluation, {first, tree.kLeaves}, extents, cutsOf(xpr, extents));
+    applyView(evaluation, Views{first, tree.kLeaves}, extents, cutsOf(xpr, extents));
     return tree;
   } else if constexpr (Fusing) {
     return Supplied<Scalar>();

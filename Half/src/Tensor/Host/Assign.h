@@ -73,7 +73,8 @@ struct internal::traits<Half::internal::host::Checked<Source>> : internal::trait
 
 template <class Source, class Device>
 struct TensorEvaluator<const Half::internal::host::Checked<Source>, Device> : TensorEvaluator<const Source, Device> {
-  TensorEvaluator(const Source& source, const Device& device) : TensorEvaluator<const Source, Device>(source, device) {}
+  HALF_TAGGED TensorEvaluator(const Source& source, const Device& device)
+      : TensorEvaluator<const Source, Device>(source, device) {}
 };
 
 }  // namespace Eigen

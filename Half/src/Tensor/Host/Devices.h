@@ -28,7 +28,7 @@
   template <HALF_UNPACK parameters>                                                                         \
   struct Eigen::TensorEvaluator<const HALF_UNPACK Op, Half::internal::First<Device, HALF_UNPACK condition>> \
       : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device> {                              \
-    TensorEvaluator(const HALF_UNPACK Op& op, const Device& device)                                         \
+    HALF_TAGGED TensorEvaluator(const HALF_UNPACK Op& op, const Device& device)                             \
         : Half::internal::host::Evaluator<HALF_UNPACK Op, __VA_ARGS__, Device>(op, device) {}               \
   };
 #endif
