@@ -46,4 +46,9 @@
 /// For a function outside `Half::internal`. HALF_FUNC includes it.
 #define HALF_TAGGED __attribute__((abi_tag(HALF_QUOTE(HALF_ISA))))
 
+// nvcc takes the tag on a template's member and the same tag on its instance for two, and warns.
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 2648
+#endif
+
 #endif  // HALF_BACKEND_INSTRUCTION_SET_H
