@@ -6,7 +6,8 @@ endif()
 
 half_add_python_test(docs_text examples.py text)
 
-set(folders ${HALF_EIGEN_INCLUDE_DIR} ${HALF_JSON_INCLUDE_DIR} ${HALF_DLPACK_INCLUDE_DIR} ${MPI_CXX_INCLUDE_DIRS})
+set(folders ${HALF_EIGEN_INCLUDE_DIR} ${HALF_JSON_INCLUDE_DIR} ${HALF_ZIP_INCLUDE_DIR}
+  ${HALF_DLPACK_INCLUDE_DIR} ${MPI_CXX_INCLUDE_DIRS})
 list(FILTER folders EXCLUDE REGEX NOTFOUND)
 list(TRANSFORM folders PREPEND -I)
 set(flags -std=c++17 -w -I${PROJECT_SOURCE_DIR} ${folders})

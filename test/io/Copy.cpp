@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MPL-2.0
 // For interop.py: loads each file that is named, and saves it again as half and as float, in both layouts.
 
-#include <Half/IO>
+#include <Half/Npz>
 
 #include <cstdio>
 
@@ -15,6 +15,16 @@ void withRank(std::size_t rank, const Work& work) {
   work(std::integral_constant<int, 3>());
 }
 
+template <class T, int Layout>
+std::vector<Half::NamedTensor> loadAll(const Half::TensorFile& file) {
+  std::vector<Half::NamedTensor> tensors;
+  for (const Half::TensorInfo& info : file.list()) {
+    withRank(info.shape.size(),
+             [&](auto rank) { tensors.emplace_back(info.name, file.load<rank(), T, Layout>(info.name)); });
+  }
+  return tensors;
+}
+
 /// The name of a .npy file starts with its rank.
 template <class T, int Layout>
 void copy(const std::filesystem::path& from, const std::string& suffix) {
@@ -23,13 +33,12 @@ void copy(const std::filesystem::path& from, const std::string& suffix) {
     return withRank(from.filename().string()[0] - '0',
                     [&](auto rank) { Half::saveNpy(to, Half::loadNpy<rank(), T, Layout>(from)); });
   }
-  const Half::SafetensorsFile file(from);
-  std::vector<Half::NamedTensor> tensors;
-  for (const Half::TensorInfo& info : file.list()) {
-    withRank(info.shape.size(),
-             [&](auto rank) { tensors.emplace_back(info.name, file.load<rank(), T, Layout>(info.name)); });
+  if (from.extension() == ".npz") {
+    const auto compression = std::is_same_v<T, float> ? Half::Compression::Deflate : Half::Compression::None;
+    return Half::saveNpz(to, loadAll<T, Layout>(Half::NpzFile(from)), compression);
   }
-  Half::saveSafetensors(to, tensors, file.metadata());
+  const Half::SafetensorsFile file(from);
+  Half::saveSafetensors(to, loadAll<T, Layout>(file), file.metadata());
 }
 
 }  // namespace

@@ -6,9 +6,7 @@
 #include "support/Scratch.h"
 
 #include <doctest/doctest.h>
-#include <sys/resource.h>
 
-#include <csignal>
 #include <numeric>
 #include <random>
 
@@ -21,25 +19,6 @@ using Eigen::Index;
 using Eigen::RowMajor;
 using Half::half;
 using support::Scratch;
-
-/// 1 to 6.
-const std::string kSix = bytesOf<std::uint16_t>({0x3C00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4600});
-
-template <class Work>
-doctest::String errorOf(const Work& work) {
-  try {
-    work();
-  } catch (const Half::FileError& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-template <class Tensor>
-bool isOneToSix(const Tensor& t) {
-  return t.dimension(0) == 2 && t.dimension(1) == 3 && t(0, 0) == 1 && t(0, 1) == 2 && t(0, 2) == 3 && t(1, 0) == 4 &&
-         t(1, 1) == 5 && t(1, 2) == 6;
-}
 
 TEST_CASE_FIXTURE(Scratch, "a .npy header may be spelled as any writer spells it") {
   for (const std::string& header :
@@ -114,7 +93,7 @@ TEST_CASE_FIXTURE(Scratch, "a bad .npy file is named, with the cause") {
 const std::string kMixedHeader = "{" + entry("w", "F16", "[2,3]", "[2,14]") +
                                  R"(, "__metadata__": {"a": "\u00e9", "shape": ""}, )" +
                                  entry("none", "F32", "[0,7]", "[2,2]") + "," + entry("one", "I8", "[]", "[1,2]") +
-                                 "," + entry("tiny", "F8_E4M3", "[1,1]", "[0,1]") + "}   ";
+                                 "," + entry("tiny", "F8_E8M0", "[1,1]", "[0,1]") + "}   ";
 
 TEST_CASE_FIXTURE(Scratch, "a safetensors file is listed, and loaded by name") {
   const Half::SafetensorsFile file(write("a", safetensors(kMixedHeader, "x\xFD" + kSix)));
@@ -127,7 +106,7 @@ TEST_CASE_FIXTURE(Scratch, "a safetensors file is listed, and loaded by name") {
   CHECK(isOneToSix(file.load<2, RowMajor>("w")));
   CHECK(file.load<0>("one")() == -3);
   CHECK(file.load<2>("none").dimension(1) == 7);
-  CHECK(errorOf([&] { file.load<2>("tiny"); }) == Contains("a: tensor 'tiny' holds the type 'F8_E4M3'"));
+  CHECK(errorOf([&] { file.load<2>("tiny"); }) == Contains("a: tensor 'tiny' holds the type 'F8_E8M0'"));
   CHECK(errorOf([&] { file.load<2>("v"); }) == Contains("a: has no tensor 'v'"));
   CHECK(errorOf([&] { file.load<0>("w"); }) == Contains("a: tensor 'w' has the shape (2, 3), of rank 2, but rank 0"));
   fs::resize_file(folder / "a", 20);
@@ -140,7 +119,8 @@ TEST_CASE_FIXTURE(Scratch, "a bad safetensors file is named, with the cause") {
   const auto w = [](const char* shape, const char* offsets) { return entry("w", "F16", shape, offsets); };
   const std::string whole = w("[6]", "[0,12]"), twice = whole + "," + whole;
   for (const auto& test : std::vector<std::pair<std::string, std::string>>{
-           {"version https://git-lfs", "is not a safetensors file"},
+           {"<!DOCTYPE html>", "is not a safetensors file"},
+           {"version https://git-lfs.github.com/spec/v1\n", "is only a Git LFS pointer"},
            {safetensors("[]", ""), "its header is not a JSON object"},
            {safetensors("null", ""), "its header is not a JSON object"},
            {safetensors("", ""), "its header is not valid JSON"},
@@ -176,24 +156,11 @@ TEST_CASE_FIXTURE(Scratch, "a bad safetensors file is named, with the cause") {
 }
 
 TEST_CASE_FIXTURE(Scratch, "damaged headers load or throw FileError, and nothing else") {
-  const std::vector<std::string> words = {"-",          "0",      "9223372036854775807",
-                                          "4294967296", ",",      "(",
-                                          ")",          "[",      "]",
-                                          "{",          "}",      "'",
-                                          "\"",         ":",      "null",
-                                          "1e999",      "True",   ">",
-                                          "8",          "\\u0000"};
   std::mt19937 random(8);
   int loaded = 0;
   for (int trial = 0; trial < 4000; ++trial) {
     const bool isNpy = trial % 2 == 0;
-    std::string header = isNpy ? dictionary("<f2", "(2, 3)") : kMixedHeader;
-    for (auto edits = 1 + random() % 3; edits > 0; --edits) {
-      const std::string word =
-          random() % 4 == 0 ? std::string(random() % 2, static_cast<char>(random())) : words[random() % words.size()];
-      const std::size_t at = random() % header.size();
-      header.replace(at, random() % 3, word);
-    }
+    const std::string header = damaged(isNpy ? dictionary("<f2", "(2, 3)") : kMixedHeader, random);
     loaded += readEveryWay(write("a", isNpy ? npy(header, kSix) : safetensors(header, "xy" + kSix))) > 0 ? 1 : 0;
   }
   // So some of the damage is mild enough to get past the parsers.
@@ -203,8 +170,8 @@ TEST_CASE_FIXTURE(Scratch, "damaged headers load or throw FileError, and nothing
 
 TEST_CASE_FIXTURE(Scratch, "the other order is right for shapes that cross every edge of a tile") {
   using Shape = Eigen::array<Index, 4>;
-  for (const Shape& shape : {Shape{131, 1, 1, 4099}, Shape{70001, 5, 1, 1}, Shape{1, 3, 1, 100003},
-                             Shape{3, 30011, 2, 3}, Shape{7, 23, 5, 1031}, Shape{301, 3, 19, 61}, Shape{2, 2, 2, 2}}) {
+  for (const Shape& shape : {Shape{267, 1, 1, 4099}, Shape{220001, 5, 1, 1}, Shape{1, 3, 1, 350003},
+                             Shape{3, 60011, 2, 3}, Shape{7, 41, 5, 1031}, Shape{301, 3, 19, 61}, Shape{2, 2, 2, 2}}) {
     const Index size = shape[0] * shape[1] * shape[2] * shape[3];
     std::vector<std::uint16_t> words(size);
     std::generate(words.begin(), words.end(), std::mt19937(size));
@@ -278,15 +245,9 @@ TEST_CASE_FIXTURE(Scratch, "a save that fails leaves the good file, and nothing 
   CHECK(save({{"__metadata__", values}}) == Contains("a: no tensor may be called '__metadata__'"));
   CHECK(save({{"\xFF", values}}) == Contains("a: names and metadata must be UTF-8"));
 
-  // As if the disk filled up.
-  rlimit usual = {};
-  REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0);
-  const rlimit small = {1000, usual.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  REQUIRE(setrlimit(RLIMIT_FSIZE, &small) == 0);
-  const doctest::String errors[] = {errorOf([&] { Half::saveNpy(path, values); }), save({{"v", values}})};
-  setrlimit(RLIMIT_FSIZE, &usual);
-  for (const doctest::String& error : errors) CHECK(error == Contains("a: cannot be written: File too large"));
+  const Contains full("a: cannot be written: File too large");
+  CHECK(onFullDisk([&] { return errorOf([&] { Half::saveNpy(path, values); }); }) == full);
+  CHECK(onFullDisk([&] { return save({{"v", values}}); }) == full);
 
   CHECK(errorOf([&] { Half::saveNpy(folder / "no" / "a", values); }) == Contains("a: cannot be written: No such file"));
   CHECK(errorOf([&] { Half::saveNpy(folder, values); }) == Contains("is not a regular file"));
@@ -302,6 +263,17 @@ TEST_CASE_FIXTURE(Scratch, "saving keeps a link and the file's permissions") {
   CHECK(fs::is_symlink(folder / "link"));
   CHECK(fs::status(folder / "a").permissions() == permissions);
   CHECK(Half::loadNpy<1>(folder / "a").size() == 3);
+}
+
+TEST_CASE_FIXTURE(Scratch, "root's save leaves a file with its owner" * doctest::skip(geteuid() != 0)) {
+  if (chown(write("a", "old").c_str(), 1234, 567) != 0) {
+    MESSAGE("skipped: this container has no other users");
+    return;
+  }
+  Half::saveNpy(folder / "a", Eigen::VectorXf(Eigen::VectorXf::Ones(3)));
+  struct stat status = {};
+  REQUIRE(stat((folder / "a").c_str(), &status) == 0);
+  CHECK((status.st_uid == 1234 && status.st_gid == 567 && status.st_size > 3));
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #ifndef HALF_TEST_IO_READERS_H
 #define HALF_TEST_IO_READERS_H
 
-#include <Half/IO>
+#include <Half/Npz>
 
 namespace files {
 
-/// Reads the file in both formats, and returns how many arrays loaded. Any failure but a FileError escapes.
+/// Reads the file in every format, and returns how many arrays loaded. Any failure but a FileError escapes.
 inline int readEveryWay(const std::filesystem::path& path) {
   int loaded = 0;
   const auto attempt = [&](const auto& load) {
@@ -21,13 +21,14 @@ inline int readEveryWay(const std::filesystem::path& path) {
   attempt([&] { Half::loadNpy<0>(path); });
   attempt([&] { Half::loadNpy<2>(path); });
   attempt([&] { Half::loadNpy<3, float, Eigen::RowMajor>(path); });
-  attempt([&] {
-    const Half::SafetensorsFile file(path);
+  const auto loadAll = [&](const Half::TensorFile& file) {
     for (const Half::TensorInfo& tensor : file.list()) {
       attempt([&] { file.load<0>(tensor.name); });
       attempt([&] { file.load<2>(tensor.name); });
     }
-  });
+  };
+  attempt([&] { loadAll(Half::SafetensorsFile(path)); });
+  attempt([&] { loadAll(Half::NpzFile(path)); });
   return loaded;
 }
 

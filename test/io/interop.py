@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MPL-2.0
 """Has NumPy or the safetensors package write files, Copy.cpp load and save them, and the package read them back.
 
-Usage: interop.py npy|safetensors COPY_PROGRAM
+Usage: interop.py npy|npz|safetensors COPY_PROGRAM
 """
 
 import itertools
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 FORMAT, PROGRAM = sys.argv[1:]
@@ -25,6 +26,7 @@ TYPES = [
     *map(np.dtype, ["f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "?"]),
     np.dtype(ml_dtypes.bfloat16),
 ]
+BYTE_FLOATS = [np.dtype(ml_dtypes.float8_e4m3fn), np.dtype(ml_dtypes.float8_e5m2)]
 SHAPES = [(), (0,), (1,), (4099,), (3, 0, 2), (1, 5, 1), (7, 5, 33)]
 COPIES = list(itertools.product(["float16", "float32"], "FC"))
 RANDOM = np.random.default_rng(8)
@@ -68,8 +70,27 @@ def npy(folder):
     return len(arrays)
 
 
+def npz(folder):
+    arrays = {
+        f"{dtype.name}/é {shape} {order}": np.asarray(values(dtype, shape), order=order)
+        for dtype, shape, order in itertools.product(TYPES, SHAPES, "CF")
+    }
+    files = {folder / "stored.npz": arrays, folder / "compressed.npz": arrays, folder / "none.npz": {}}
+    for path, tensors in files.items():
+        (np.savez_compressed if path.stem == "compressed" else np.savez)(path, **tensors)
+    subprocess.run([PROGRAM, *files], check=True)
+    for (path, tensors), (dtype, order) in itertools.product(files.items(), COPIES):
+        with np.load(f"{path}.{dtype}.{order}") as ours:
+            method = zipfile.ZIP_DEFLATED if dtype == "float32" else zipfile.ZIP_STORED
+            assert sorted(ours) == sorted(tensors) and all(entry.compress_type == method for entry in ours.zip.filelist)
+            for name, array in tensors.items():
+                check(name, ours[name], array, dtype)
+    return len(arrays)
+
+
 def safetensors_files(folder):
     arrays = {f'{dtype.name} "é\\{shape}': values(dtype, shape) for dtype in TYPES for shape in SHAPES}
+    arrays |= {dtype.name: np.arange(256, dtype=np.uint8).view(dtype) for dtype in BYTE_FLOATS}
     files = {
         folder / "all.safetensors": (arrays, {"format": "pt", "naïve\n": ""}),
         folder / "none.safetensors": ({}, None),
@@ -86,4 +107,5 @@ def safetensors_files(folder):
 
 
 with tempfile.TemporaryDirectory() as scratch, np.errstate(all="ignore"):
-    print((npy if FORMAT == "npy" else safetensors_files)(Path(scratch)), "arrays came back with equal values")
+    copy = {"npy": npy, "npz": npz, "safetensors": safetensors_files}[FORMAT]
+    print(copy(Path(scratch)), "arrays came back with equal values")

@@ -14,7 +14,7 @@ foreach(header IN LISTS headers)
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
 endforeach()
 add_library(headers_alone OBJECT ${sources})
-target_link_libraries(headers_alone PRIVATE half_development half_io
+target_link_libraries(headers_alone PRIVATE half_development half_npz
   $<TARGET_NAME_IF_EXISTS:half_dlpack> $<TARGET_NAME_IF_EXISTS:half_mpi>)
 
 if(HALF_SANITIZE OR HALF_CXX_IS_HIPCC)

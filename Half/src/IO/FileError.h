@@ -5,6 +5,7 @@
 #define HALF_IO_FILE_ERROR_H
 
 #include <filesystem>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -26,6 +27,16 @@ inline std::string inQuotes(std::string_view text) {
   std::string result = "'";
   for (const char c : text.substr(0, kLongest)) result += static_cast<unsigned char>(c) < ' ' ? '?' : c;
   return result + (text.size() > kLongest ? "...'" : "'");
+}
+
+/// What `work` returns. A file decides how much memory is needed, so running out is reported as the file's error.
+template <class Work>
+auto reportingMemory(const std::filesystem::path& path, const std::string& what, const Work& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw FileError(path, "there is not enough memory for " + what);
+  }
 }
 
 }  // namespace internal::io

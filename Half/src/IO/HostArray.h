@@ -96,7 +96,7 @@ inline void writeRowMajor(OutputFile& file, const HostArray& array) {
     using Word = decltype(word);
     if (array.element->size != sizeof word) return;
     const auto fetch = [&](Index first, Index count, Word* to) {
-      std::memcpy(to, static_cast<const Word*>(array.data) + first, count * sizeof word);
+      std::memcpy(to, static_cast<const Word*>(array.data) + first, asSize(count) * sizeof word);
     };
     const cpu::Buffer<Word> copy(productOf(extents));
     reorder(extents, fetch, copy.data());

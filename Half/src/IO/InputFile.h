@@ -10,63 +10,52 @@
 
 #include <cerrno>
 #include <system_error>
-#include <utility>
 
-#include "../Shape/ShortList.h"
-#include "FileError.h"
+#include "Input.h"
 
 namespace Half::internal::io {
 
 inline std::string lastSystemError() { return std::generic_category().message(errno); }
 
-class InputFile {
+class InputFile final : public Input {
  public:
-  explicit InputFile(std::filesystem::path path) : InputFile(std::move(path), -1) {
+  explicit InputFile(std::filesystem::path name) : InputFile(std::move(name), -1) {
     // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    descriptor_ = ::open(path().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status = {};
     if (descriptor_ < 0 || ::fstat(descriptor_, &status) != 0) reject("cannot be opened: " + lastSystemError());
     if (!S_ISREG(status.st_mode)) reject("is not a regular file");
     size_ = status.st_size;
   }
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile() {
+  ~InputFile() override {
     if (descriptor_ >= 0) ::close(descriptor_);
   }
 
-  Index size() const { return size_; }
+  Index size() const override { return size_; }
+  bool isStream() const override { return false; }
 
-  [[noreturn]] void reject(const std::string& cause) const { throw FileError(path_, cause); }
-
-  /// Throws unless the file has `count` bytes from `offset`. `what` names them.
-  void require(Index offset, Index count, const std::string& what) const {
-    if (count <= size_ - offset) return;
-    reject("is truncated: " + what + " has " + std::to_string(size_ - offset) + " of " + std::to_string(count) +
-           " bytes");
-  }
-
-  void read(Index offset, Index count, void* to) const {
+  void read(Index offset, Index count, void* to) const override {
     for (Index done = 0; done < count;) {
-      const Index got = ::pread(descriptor_, static_cast<char*>(to) + done, count - done, offset + done);
+      const Index got = ::pread(descriptor_, static_cast<char*>(to) + done, asSize(count - done), offset + done);
       if (got == 0) reject("was truncated while it was being read");
       if (got < 0 && errno != EINTR) reject("cannot be read: " + lastSystemError());
       if (got > 0) done += got;
     }
   }
 
-  std::string text(Index offset, Index count, const std::string& what) const {
-    require(offset, count, what);
-    std::string bytes(count, '\0');
-    read(offset, count, bytes.data());
-    return bytes;
+  /// For a file that is not in the format that was asked for. Cloning a model's repository often leaves these.
+  void rejectIfLfsPointer() const {
+    constexpr std::string_view kStart = "version https://git-lfs.";
+    constexpr auto kLength = static_cast<Index>(kStart.size());
+    if (size_ >= kLength && text(0, kLength, "its start") == kStart) {
+      reject("is only a Git LFS pointer; `git lfs pull` fetches the file itself");
+    }
   }
 
  private:
   /// Delegating to this makes the destructor run if the public constructor throws.
-  InputFile(std::filesystem::path path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+  InputFile(std::filesystem::path name, int descriptor) : Input(std::move(name)), descriptor_(descriptor) {}
 
-  std::filesystem::path path_;
   int descriptor_;
   Index size_ = 0;
 };

@@ -19,7 +19,7 @@ inline constexpr Index kLongestNpyHeader = Index{1} << 20;
 /// and Python 2's u'text' and 3L.
 class NpyDictionary {
  public:
-  NpyDictionary(const InputFile& file, std::string_view text) : file_(file), rest_(text) {}
+  NpyDictionary(const Input& file, std::string_view text) : file_(file), rest_(text) {}
 
   StoredArray parse() {
     StoredArray array;
@@ -90,7 +90,7 @@ class NpyDictionary {
     Index value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     if (error == std::errc::invalid_argument) rejectHere("an extent");
-    const std::string_view digits = rest_.substr(0, end - rest_.data());
+    const std::string_view digits = rest_.substr(0, asSize(end - rest_.data()));
     if (error != std::errc() || value < 0) file_.reject("its shape has the impossible extent " + inQuotes(digits));
     rest_.remove_prefix(digits.size());
     take("L");
@@ -110,13 +110,13 @@ class NpyDictionary {
     }
   }
 
-  const InputFile& file_;
+  const Input& file_;
   std::string_view rest_;
 };
 
-inline StoredArray readNpyHeader(const InputFile& file) {
-  const std::string magic = file.text(0, std::min<Index>(file.size(), kNpyMagic.size()), "its header");
-  if (magic.rfind("PK", 0) == 0) file.reject("is a zip archive, such as a .npz file; unzip it to get .npy files");
+inline StoredArray readNpyHeader(const Input& file) {
+  const std::string magic = file.text(0, cpu::lesser(file.size(), Index{kNpyMagic.size()}), "its header");
+  if (magic.rfind("PK", 0) == 0) file.reject("is a zip archive, such as a .npz file; Half::NpzFile opens those");
   if (kNpyMagic.rfind(magic, 0) != 0) file.reject("is not a .npy file: it does not start with \\x93NUMPY");
 
   const std::string start = file.text(0, 8, "the start of its header");

@@ -26,8 +26,7 @@ class OutputFile {
     temporary_ = target_.parent_path() / (".half-" + std::to_string(entropy()) + std::to_string(entropy()) + ".tmp");
     descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     check(descriptor_ >= 0);
-    // Some file systems have no permissions, which is no reason to fail.
-    if (exists) static_cast<void>(::fchmod(descriptor_, old.st_mode & 0777));
+    if (exists) inherit(old);
   }
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -38,13 +37,20 @@ class OutputFile {
 
   void write(const void* from, Index count) {
     for (Index done = 0; done < count;) {
-      const Index put = ::write(descriptor_, static_cast<const char*>(from) + done, count - done);
+      const Index put = ::write(descriptor_, static_cast<const char*>(from) + done, asSize(count - done));
       check(put > 0 || errno == EINTR);
       if (put > 0) done += put;
     }
   }
 
   void write(const std::string& text) { write(text.data(), static_cast<Index>(text.size())); }
+
+  /// As `lseek`.
+  Index seek(Index offset, int whence) {
+    const Index position = ::lseek(descriptor_, offset, whence);
+    check(position >= 0);
+    return position;
+  }
 
   void commit() {
     // Otherwise a power cut could leave the new name on a file whose contents never reached the disk.
@@ -57,6 +63,16 @@ class OutputFile {
  private:
   void check(bool succeeded) const {
     if (!succeeded) throw FileError(path_, "cannot be written: " + lastSystemError());
+  }
+
+  /// Only root may give a file away, though its group may still be ours to set, and some file systems have neither
+  /// owners nor permissions. None of that is a reason to fail.
+  void inherit(const struct stat& old) const {
+    constexpr auto kSameUser = static_cast<uid_t>(-1);
+    for (const uid_t user : {old.st_uid, kSameUser}) {
+      if (::fchown(descriptor_, user, old.st_gid) == 0) break;
+    }
+    static_cast<void>(::fchmod(descriptor_, old.st_mode & 0777));
   }
 
   /// So that a symbolic link stays one, even if its target does not exist yet. `stat` reports a loop.

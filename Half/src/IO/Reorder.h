@@ -5,10 +5,9 @@
 #define HALF_IO_REORDER_H
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
 
 #include "../Cpu/Buffer.h"
+#include "../Cpu/Transpose.h"
 #include "../Shape/ShortList.h"
 
 namespace Half::internal::io {
@@ -48,31 +47,13 @@ class MirroredIndex {
   Index index_ = 0;
 };
 
-/// Exchanges the odd fields of `Bits` bits in `a` with the even ones in `b`.
-template <int Bits>
-void exchangeFields(std::uint64_t& a, std::uint64_t& b) {
-  constexpr std::uint64_t kEven = ~std::uint64_t{0} / ((std::uint64_t{1} << Bits) + 1);
-  const std::uint64_t difference = ((a >> Bits) ^ b) & kEven;
-  a ^= difference << Bits;
-  b ^= difference;
-}
-
-/// Copies `width` columns of a tile, at most four, each to its own line.
+/// Copies `width` columns of a tile, at most a square's, each to its own line.
 template <class T>
 void scatterColumns(const T* tile, Index pitch, Index height, Index width, T* const* lines) {
+  constexpr int kSide = cpu::kSquareSide<T>;
   Index row = 0;
-  if constexpr (sizeof(T) == 2) {
-    // Four by four, transposed in 64-bit words, which any CPU has.
-    for (; width == 4 && row + 4 <= height; row += 4) {
-      std::uint64_t a = 0, b = 0, c = 0, d = 0;
-      const auto load = [&](std::uint64_t& word, Index i) { std::memcpy(&word, tile + (row + i) * pitch, 8); };
-      const auto store = [&](std::uint64_t word, Index i) {
-        std::memcpy(static_cast<void*>(lines[i] + row), &word, 8);
-      };
-      load(a, 0), load(b, 1), load(c, 2), load(d, 3);
-      exchangeFields<16>(a, b), exchangeFields<16>(c, d), exchangeFields<32>(a, c), exchangeFields<32>(b, d);
-      store(a, 0), store(b, 1), store(c, 2), store(d, 3);
-    }
+  for (; width == kSide && row + kSide <= height; row += kSide) {
+    cpu::transposeSquare<T>([&](int i) { return tile + (row + i) * pitch; }, [&](int j) { return lines[j] + row; });
   }
   for (Index column = 0; column < width; ++column) {
     for (Index i = row; i < height; ++i) lines[column][i] = tile[i * pitch + column];
@@ -82,9 +63,10 @@ void scatterColumns(const T* tile, Index pitch, Index height, Index width, T* co
 /// Stores an array whose order matters in the opposite order. `extents` are the source's, the fastest first, and
 /// `fetch(first, count, to)` copies a run of its elements.
 template <class T, class Fetch>
-void reorder(const Extents& extents, const Fetch& fetch, T* to) {
-  constexpr Index kTile = (Index{1} << 19) / sizeof(T), kHeight = 128, kShortestFetch = kTile / kHeight;
-  constexpr Index kAhead = 8, kLine = 64 / sizeof(T);
+void reorder(const Extents& extents, Fetch&& fetch, T* to) {
+  // In elements. The tile is as large as still pays: it makes both the reads and the writes longer.
+  constexpr Index kTile = (2 << 20) / sizeof(T), kHeight = 256, kShortestFetch = kTile / kHeight;
+  constexpr Index kSide = cpu::kSquareSide<T>, kAhead = kSide, kLine = 64 / sizeof(T);
 
   // The source is seen as a matrix. Its fast axes number the columns, and its slow ones, in the destination's order,
   // the rows. So a row is contiguous in the source, and a column in the destination.
@@ -115,9 +97,9 @@ void reorder(const Extents& extents, const Fetch& fetch, T* to) {
         for (Index i = 0; i < height; ++i) fetch(row.next() * columns + left, width, tile + i * pitch);
       }
       MirroredIndex column(across, left), ahead(across, left + kAhead);
-      for (Index first = 0; first < width; first += 4) {
-        const Index count = std::min<Index>(4, width - first);
-        T* lines[4] = {};
+      for (Index first = 0; first < width; first += kSide) {
+        const Index count = cpu::lesser(kSide, width - first);
+        T* lines[kSide] = {};
         for (Index i = 0; i < count; ++i) {
           lines[i] = to + column.next() * rows + top;
           // Runs this short and this far apart defeat the hardware's prefetcher.

@@ -4,95 +4,70 @@
 #ifndef HALF_IO_SAFETENSORS_H
 #define HALF_IO_SAFETENSORS_H
 
-#include "HostArray.h"
-#include "SafetensorsHeader.h"
+#include "Checkpoint.h"
+#include "TensorFile.h"
 
 namespace Half {
 
 /// The free text that a safetensors file carries beside its tensors.
 using SafetensorsMetadata = std::map<std::string, std::string>;
 
-/// What a safetensors file says about one tensor.
-struct TensorInfo {
-  std::string name;
-  /// As the format spells it: "F16", "BF16", "I64" and so on.
-  std::string dtype;
-  std::vector<Eigen::Index> shape;
-};
-
-/// A safetensors file, open for reading. Copies share the open file, and threads may load from it at the same time.
-class SafetensorsFile {
+/// A safetensors file, or the shards of a checkpoint, open for reading. Copies share the open files, and threads may
+/// load from them at the same time.
+class SafetensorsFile : public TensorFile {
  public:
-  /// Reads and checks the header only. Throws `FileError`.
-  explicit SafetensorsFile(const std::filesystem::path& path) : open_(std::make_shared<const Open>(path)) {}
+  /// Takes a file, a `*.safetensors.index.json`, or a folder with either. Reads and checks the headers only. Throws
+  /// `FileError`.
+  explicit SafetensorsFile(const std::filesystem::path& path)
+      : checkpoint_(internal::io::reportingMemory(
+            path, "its header", [&] { return std::make_shared<const internal::io::Checkpoint>(path); })) {}
 
-  /// Every tensor, sorted by name.
-  std::vector<TensorInfo> list() const {
-    std::vector<TensorInfo> tensors;
-    for (const auto& item : open_->header.entries) tensors.push_back(info(item.first));
-    return tensors;
+  std::vector<TensorInfo> list() const override {
+    return internal::io::reportingMemory(checkpoint_->path, "the list of its tensors", [&] {
+      std::vector<TensorInfo> tensors;
+      tensors.reserve(checkpoint_->shardOf.size());
+      for (const auto& item : checkpoint_->shardOf) tensors.push_back(info(std::string(item.first)));
+      return tensors;
+    });
   }
 
-  bool contains(const std::string& name) const { return open_->header.entries.count(name) != 0; }
+  bool contains(const std::string& name) const override { return checkpoint_->shardOf.count(name) != 0; }
 
-  /// Throws `FileError` if there is no such tensor.
-  TensorInfo info(const std::string& name) const {
-    const Entry& entry = find(name);
+  TensorInfo info(const std::string& name) const override {
+    const auto& entry = shardOf(name).header.entries.at(name);
     return {name, entry.type, entry.array.shape};
   }
 
-  SafetensorsMetadata metadata() const { return open_->header.metadata; }
+  /// That of all shards together. Where they differ, the first by name counts.
+  SafetensorsMetadata metadata() const {
+    return internal::io::reportingMemory(checkpoint_->path, "its metadata", [&] {
+      SafetensorsMetadata all;
+      for (const auto& item : checkpoint_->shards) {
+        all.insert(item.second.header.metadata.begin(), item.second.header.metadata.end());
+      }
+      return all;
+    });
+  }
 
-  /// The tensor of that name, with the template arguments and the conversions of `loadNpy`. Throws `FileError`.
-  template <int Rank, class T = half, int Layout = Eigen::ColMajor>
-  Eigen::Tensor<T, Rank, Layout> load(const std::string& name) const {
-    const Entry& entry = find(name);
+ private:
+  const internal::io::Shard& shardOf(const std::string& name) const {
+    const auto found = checkpoint_->shardOf.find(name);
+    if (found != checkpoint_->shardOf.end()) return *found->second;
+    throw FileError(checkpoint_->path, "has no tensor " + internal::io::inQuotes(name));
+  }
+
+  internal::io::OpenArray openArray(const std::string& name) const override {
+    const internal::io::Shard& shard = shardOf(name);
+    const auto& entry = shard.header.entries.at(name);
     const std::string tensor = "tensor " + internal::io::inQuotes(name);
     if (entry.array.element == nullptr) {
-      open_->file.reject(tensor + " holds the type " + internal::io::inQuotes(entry.type) +
-                         ", not F16, BF16, F32, F64, integers or BOOL");
+      shard.file.reject(tensor + " holds the type " + internal::io::inQuotes(entry.type) +
+                        ", not F16, BF16, F32, F64, F8_E4M3, F8_E5M2, integers or BOOL");
     }
-    return internal::io::load<Rank, T, Layout>(open_->file, entry.array, tensor);
+    return {{checkpoint_, &shard.file}, entry.array, tensor};
   }
 
-  /// The same with the layout first, as in `load<2, Eigen::RowMajor>(name)`.
-  template <int Rank, int Layout, class T = half>
-  Eigen::Tensor<T, Rank, Layout> load(const std::string& name) const {
-    return load<Rank, T, Layout>(name);
-  }
-
- private:
-  using Entry = internal::io::SafetensorsHeader::Entry;
-
-  struct Open {
-    explicit Open(const std::filesystem::path& path) : file(path), header(file) {}
-    internal::io::InputFile file;
-    internal::io::SafetensorsHeader header;
-  };
-
-  const Entry& find(const std::string& name) const {
-    const auto found = open_->header.entries.find(name);
-    if (found == open_->header.entries.end()) open_->file.reject("has no tensor " + internal::io::inQuotes(name));
-    return found->second;
-  }
-
-  std::shared_ptr<const Open> open_;
-};
-
-/// A name, and anything that `saveNpy` takes. Like an Eigen expression, it refers to a variable or a map's memory,
-/// which must outlive it. A temporary, an expression or a DeviceTensor is evaluated at once and kept.
-class NamedTensor {
- public:
-  template <class TensorOrMatrix>
-  NamedTensor(std::string name, TensorOrMatrix&& values)
-      : name_(std::move(name)), array_(internal::io::hostArray(std::forward<TensorOrMatrix>(values))) {}
-
- private:
-  friend void saveSafetensors(const std::filesystem::path&, const std::vector<NamedTensor>&,
-                              const SafetensorsMetadata&);
-
-  std::string name_;
-  internal::io::HostArray array_;
+  std::shared_ptr<const internal::io::Checkpoint> checkpoint_;
 };
 
 /// Saves tensors, each in its own scalar type: `saveSafetensors(path, {{"weight", w}, {"bias", b}})`. Throws
@@ -102,14 +77,14 @@ inline void saveSafetensors(const std::filesystem::path& path, const std::vector
   namespace io = internal::io;
   // The widest types come first, so that every tensor is aligned for readers that map the file.
   std::multimap<int, const NamedTensor*> order;
-  for (const NamedTensor& tensor : tensors) order.emplace(-tensor.array_.element->size, &tensor);
+  for (const NamedTensor& tensor : tensors) order.emplace(-tensor.array().element->size, &tensor);
 
   nlohmann::json header = nlohmann::json::object();
   if (!metadata.empty()) header[std::string(io::kMetadataKey)] = metadata;
   internal::Index offset = 0;
   for (const auto& item : order) {
-    const std::string& name = item.second->name_;
-    const io::HostArray& array = item.second->array_;
+    const std::string& name = item.second->name();
+    const io::HostArray& array = item.second->array();
     if (name == io::kMetadataKey) throw FileError(path, "no tensor may be called " + io::inQuotes(name));
     if (header.contains(name)) throw FileError(path, "two tensors are called " + io::inQuotes(name));
     header[name] = {{"dtype", std::string(array.element->safetensorsName)},
@@ -130,7 +105,9 @@ inline void saveSafetensors(const std::filesystem::path& path, const std::vector
   io::OutputFile file(path);
   file.write(&length, sizeof length);
   file.write(text);
-  for (const auto& item : order) io::writeRowMajor(file, item.second->array_);
+  io::reportingMemory(path, "a row-major copy of a tensor", [&] {
+    for (const auto& item : order) io::writeRowMajor(file, item.second->array());
+  });
   file.commit();
 }
 

@@ -5,10 +5,10 @@
 #define HALF_IO_SAFETENSORS_HEADER_H
 
 #include <map>
-#include <nlohmann/json.hpp>
-#include <set>
 
-#include "Load.h"
+#include "ElementReader.h"
+#include "InputFile.h"
+#include "JsonWalker.h"
 
 namespace Half::internal::io {
 
@@ -16,7 +16,7 @@ namespace Half::internal::io {
 inline constexpr Index kLongestSafetensorsHeader = 100'000'000;
 inline constexpr std::string_view kMetadataKey = "__metadata__";
 
-class SafetensorsHeader {
+class SafetensorsHeader final : JsonWalker {
  public:
   struct Entry {
     std::string type;
@@ -28,7 +28,8 @@ class SafetensorsHeader {
   std::map<std::string, Entry> entries;
   std::map<std::string, std::string> metadata;
 
-  explicit SafetensorsHeader(const InputFile& file) : file_(file) {
+  explicit SafetensorsHeader(const InputFile& file) : JsonWalker(file, "its header "), file_(file) {
+    file.rejectIfLfsPointer();
     std::uint64_t length = 0;
     file.require(0, 8, "the length of its header");
     file.read(0, 8, &length);
@@ -36,92 +37,90 @@ class SafetensorsHeader {
       file.reject("is not a safetensors file: it claims a header of " + std::to_string(length) +
                   " bytes, and the limit is " + std::to_string(kLongestSafetensorsHeader));
     }
-    parse(file.text(8, static_cast<Index>(length), "its header"));
-    place(8 + static_cast<Index>(length));
+    walk(file.text(8, static_cast<Index>(length), "its header"));
+    locate(8 + static_cast<Index>(length));
   }
 
  private:
-  using Json = nlohmann::json;
+  void visit(const Place& place, JsonValue value) override {
+    if (place.size() == 1) {
+      if (place[0] == kMetadataKey ? std::exchange(hasMetadata_, true) : entries.count(place[0]) != 0) {
+        rejectRepeated(place[0]);
+      }
+      fields_ = {};
+    }
+    place[0] == kMetadataKey ? visitMetadata(place, std::move(value)) : visitEntry(place, std::move(value));
+  }
 
-  /// Each member is taken as soon as it is complete, and dropped, so that no tree of the whole header is built.
-  void parse(const std::string& text) {
-    constexpr int kDeepest = 8;
-    // The parser would take it for the end of the text.
-    if (text.find('\0') != std::string::npos) file_.reject("its header is not valid JSON: it has a zero byte");
-    std::set<std::string> keys[kDeepest + 2];
-    std::string name;
-    const auto visit = [&](int depth, Json::parse_event_t event, Json& value) {
-      using Event = Json::parse_event_t;
-      if (depth > kDeepest) file_.reject("its header is nested too deeply");
-      if (depth == 0 && (event == Event::value || event == Event::array_start)) {
-        file_.reject("its header is not a JSON object");
+  void visitMetadata(const Place& place, JsonValue value) {
+    if (place.size() == 1) {
+      if (value.kind != Kind::Object && value.kind != Kind::Null) reject("its metadata is not a JSON object");
+      return;
+    }
+    if (value.kind != Kind::String) reject("its metadata " + inQuotes(place[1]) + " is not a string");
+    if (!metadata.emplace(place[1], std::move(value.text)).second) rejectRepeated(place[1]);
+  }
+
+  /// Fields that the format does not have are passed over.
+  void visitEntry(const Place& place, JsonValue value) {
+    const std::string& name = place[0];
+    if (place.size() == 1) {
+      if (value.kind != Kind::Object) rejectTensor(name, "has no string 'dtype'");
+      return;
+    }
+    const std::string& field = place[1];
+    if (field == "dtype") {
+      if (value.kind != Kind::String) rejectTensor(name, "has no string 'dtype'");
+      if (fields_.type) rejectRepeated(field);
+      fields_.type = std::move(value.text);
+    } else if (field == "shape" || field == "data_offsets") {
+      std::optional<Shape>& list = field == "shape" ? fields_.shape : fields_.offsets;
+      if (!list) {
+        if (value.kind != Kind::List) rejectTensor(name, "has no list " + inQuotes(field));
+        list.emplace();
+        return;
       }
-      if (event == Event::object_start) keys[depth + 1].clear();
-      if (event == Event::key) {
-        const auto& key = value.get_ref<const std::string&>();
-        if (!keys[depth].insert(key).second) file_.reject("its header has the key " + inQuotes(key) + " twice");
-        if (depth == 1) name = key;
+      if (place.size() == 2) rejectRepeated(field);
+      if (value.kind != Kind::Size) {
+        rejectTensor(name, "has the impossible size " + inQuotes(value.text) + " in " + inQuotes(field));
       }
-      if (depth != 1 || event == Event::key || event == Event::object_start) return true;
-      name == kMetadataKey ? takeMetadata(value, event == Event::value) : takeEntry(name, value);
-      return false;
-    };
-    try {
-      [[maybe_unused]] const Json emptied = Json::parse(text, visit);
-    } catch (const Json::exception& error) {
-      file_.reject("its header is not valid JSON: " + inQuotes(error.what()));
+      if (list->size() == kMaxRank) {
+        rejectTensor(name, "has more than " + std::to_string(kMaxRank) + " numbers in " + inQuotes(field));
+      }
+      list->push_back(value.size);
     }
   }
 
-  void takeMetadata(const Json& value, bool mayBeNull) {
-    if (mayBeNull && value.is_null()) return;
-    if (!value.is_object()) file_.reject("its metadata is not a JSON object");
-    for (auto item = value.begin(); item != value.end(); ++item) {
-      if (!item->is_string()) file_.reject("its metadata " + inQuotes(item.key()) + " is not a string");
-      metadata[item.key()] = item->get<std::string>();
-    }
+  void leave(const Place& place) override {
+    const std::string& name = place[0];
+    if (place.size() > 1 || name == kMetadataKey) return;
+    if (!fields_.type) rejectTensor(name, "has no string 'dtype'");
+    if (!fields_.shape) rejectTensor(name, "has no list 'shape'");
+    if (!fields_.offsets) rejectTensor(name, "has no list 'data_offsets'");
+    addEntry(name, *fields_.type, *fields_.shape, *fields_.offsets);
   }
 
-  Shape sizes(const std::string& tensor, const Json& value, const char* key) const {
-    const auto list = value.find(key);
-    if (list == value.end() || !list->is_array()) file_.reject(tensor + " has no list " + inQuotes(key));
-    if (list->size() > kMaxRank) file_.reject(tensor + " has more than 64 numbers in " + inQuotes(key));
-    Shape numbers;
-    for (const Json& number : *list) {
-      if (!number.is_number_unsigned() || number.get<Index>() < 0) {
-        file_.reject(tensor + " has the impossible size " + inQuotes(number.dump()) + " in " + inQuotes(key));
-      }
-      numbers.push_back(number.get<Index>());
-    }
-    return numbers;
-  }
-
-  void takeEntry(const std::string& name, const Json& value) {
-    const std::string tensor = "tensor " + inQuotes(name);
-    const auto type = value.find("dtype");
-    if (type == value.end() || !type->is_string()) file_.reject(tensor + " has no string 'dtype'");
-    Entry& entry = entries[name];
-    entry.type = type->get<std::string>();
-    entry.array.element = findElement([&](const Element& element) { return element.safetensorsName == entry.type; });
-    entry.array.shape = sizes(tensor, value, "shape");
-
-    const Shape offsets = sizes(tensor, value, "data_offsets");
+  void addEntry(const std::string& name, const std::string& type, const Shape& shape, const Shape& offsets) {
     if (offsets.size() != 2 || offsets[0] > offsets[1]) {
-      file_.reject(tensor + " has the offsets " + spellShape(offsets) + ", not a start and an end");
+      rejectTensor(name, "has the offsets " + spellShape(offsets) + ", not a start and an end");
     }
-    entry.array.offset = offsets[0];
-    entry.bytes = offsets[1] - offsets[0];
-    const bool known = entry.array.element != nullptr;
-    const std::optional<Index> needed = byteCount(entry.array.shape, known ? entry.array.element->size : 1);
-    if (!needed) file_.reject(tensor + " has the impossible shape " + spellShape(entry.array.shape));
-    if (known && *needed != entry.bytes) {
-      file_.reject(tensor + " has " + std::to_string(entry.bytes) + " bytes, but " + entry.type + " of shape " +
-                   spellShape(entry.array.shape) + " takes " + std::to_string(*needed));
+    const Index bytes = offsets[1] - offsets[0];
+    const Element* const element = findElement([&](const Element& known) { return known.safetensorsName == type; });
+    const std::optional<Index> needed = byteCount(shape, element != nullptr ? element->size : 1);
+    if (!needed) rejectTensor(name, "has the impossible shape " + spellShape(shape));
+    if (element != nullptr && *needed != bytes) {
+      rejectTensor(name, "has " + std::to_string(bytes) + " bytes, but " + type + " of shape " + spellShape(shape) +
+                             " takes " + std::to_string(*needed));
     }
+    entries[name] = {type, {element, shape, offsets[0]}, bytes};
+  }
+
+  [[noreturn]] void rejectTensor(const std::string& name, const std::string& cause) const {
+    reject("tensor " + inQuotes(name) + " " + cause);
   }
 
   /// The format asks that the tensors fill the rest of the file exactly. Their offsets then count from its start.
-  void place(Index start) {
+  void locate(Index start) {
     std::multimap<std::pair<Index, Index>, const std::string*> spans;
     for (const auto& [name, entry] : entries) spans.emplace(std::pair(entry.array.offset, entry.bytes), &name);
     Index end = 0;
@@ -140,6 +139,12 @@ class SafetensorsHeader {
   }
 
   const InputFile& file_;
+  bool hasMetadata_ = false;
+  /// Those that the current tensor has given so far.
+  struct Fields {
+    std::optional<std::string> type;
+    std::optional<Shape> shape, offsets;
+  } fields_;
 };
 
 }  // namespace Half::internal::io

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MPL-2.0
+// Transposes a small square of elements in 128-bit vectors, which any CPU has.
+
+#ifndef HALF_CPU_TRANSPOSE_H
+#define HALF_CPU_TRANSPOSE_H
+
+#include <cstdint>
+#include <cstring>
+
+#include "Kernels/Common.h"
+
+namespace Half::internal::cpu {
+
+/// The elements of T along each side of a square.
+template <class T>
+inline constexpr int kSquareSide = 16 / sizeof(T);
+
+#if defined(HALF_DEVICE_PASS)
+template <class T, int Rows = kSquareSide<T>, class From, class To>
+void transposeSquare(const From&, const To&) {}
+#else
+
+template <std::size_t ElementBytes>
+struct SquareRow;
+// NOLINTBEGIN(modernize-use-using): see Vectors.inc
+template <>
+struct SquareRow<1> {
+  typedef std::uint8_t Type __attribute__((vector_size(16)));
+};
+template <>
+struct SquareRow<2> {
+  typedef std::uint16_t Type __attribute__((vector_size(16)));
+};
+template <>
+struct SquareRow<4> {
+  typedef std::uint32_t Type __attribute__((vector_size(16)));
+};
+template <>
+struct SquareRow<8> {
+  typedef std::uint64_t Type __attribute__((vector_size(16)));
+};
+// NOLINTEND(modernize-use-using)
+
+/// Interleaves the first halves of two rows, or with Part = 1 the second.
+template <int Part, class Row, int... I>
+HALF_ALWAYS_INLINE Row interleave(Row a, Row b, std::integer_sequence<int, I...>) {
+  constexpr int kSide = sizeof...(I);
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, (Part * kSide / 2 + I / 2 + I % 2 * kSide)...);
+#else
+  const Row order = {(Part * kSide / 2 + I / 2 + I % 2 * kSide)...};
+  return __builtin_shuffle(a, b, order);
+#endif
+}
+
+/// As many perfect shuffles as the side's logarithm transpose a square.
+template <int Side, class Row, int... I>
+HALF_ALWAYS_INLINE void shuffleRows(Row* rows, std::integer_sequence<int, I...> lanes) {
+  if constexpr (Side > 1) {
+    const Row shuffled[] = {interleave<I % 2>(rows[I / 2], rows[I / 2 + sizeof...(I) / 2], lanes)...};
+    ((rows[I] = shuffled[I]), ...);
+    shuffleRows<Side / 2>(rows, lanes);
+  }
+}
+
+template <class T, int Rows, class From, class To, int... I>
+HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to, std::integer_sequence<int, I...> lanes) {
+  typename SquareRow<sizeof(T)>::Type rows[sizeof...(I)];
+  (std::memcpy(&rows[I], from(I % Rows), sizeof rows[I]), ...);
+  shuffleRows<kSquareSide<T> >(rows, lanes);
+  (std::memcpy(static_cast<void*>(to(I)), &rows[I], Rows * sizeof(T)), ...);
+}
+
+/// Reads the first `Rows` rows of a square, each at `from(i)`, and writes each column of those at `to(j)`.
+template <class T, int Rows = kSquareSide<T>, class From, class To>
+HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to) {
+  transposeSquare<T, Rows>(from, to, Unrolled<kSquareSide<T> >{});
+}
+
+#endif
+
+}  // namespace Half::internal::cpu
+
+#endif  // HALF_CPU_TRANSPOSE_H

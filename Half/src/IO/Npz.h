@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MPL-2.0
+// Lists, loads and saves NumPy's .npz archives: zip files with a .npy entry for each array.
+
+#ifndef HALF_IO_NPZ_H
+#define HALF_IO_NPZ_H
+
+#include <map>
+
+#include "NpyHeader.h"
+#include "TensorFile.h"
+#include "ZipWriter.h"
+
+namespace Half {
+namespace internal::io {
+
+inline constexpr std::string_view kNpyEnding = ".npy";
+
+struct NpzArchive : ZipArchive {
+  explicit NpzArchive(const std::filesystem::path& file) : ZipArchive(file) {
+    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(handle.get(), 0));
+    for (zip_uint64_t number = 0; number < count; ++number) {
+      const char* const entry = zip_get_name(handle.get(), number, 0);
+      if (entry == nullptr) throw FileError(path, std::string("cannot be listed: ") + zip_strerror(handle.get()));
+      const std::string_view name = entry;
+      // macOS's archiver puts a twin of each file, with its attributes, in that folder.
+      if (!endsWith(name, kNpyEnding) || name.rfind("__MACOSX/", 0) == 0) continue;
+      if (!numbers.emplace(name.substr(0, name.size() - kNpyEnding.size()), number).second) {
+        throw FileError(path, "has two entries called " + inQuotes(name));
+      }
+    }
+    if (count > 0 && numbers.empty()) throw FileError(path, "is a zip archive, but has no .npy entry");
+  }
+
+  /// The number of each array's entry.
+  std::map<std::string, zip_uint64_t> numbers;
+};
+
+}  // namespace internal::io
+
+/// An archive of `numpy.savez` or `numpy.savez_compressed`, open for reading. Copies share the open file. Threads may
+/// load from it, and take turns.
+class NpzFile : public TensorFile {
+ public:
+  /// Reads the archive's directory only. Throws `FileError`.
+  explicit NpzFile(const std::filesystem::path& path)
+      : archive_(internal::io::reportingMemory(
+            path, "its directory", [&] { return std::make_shared<const internal::io::NpzArchive>(path); })) {}
+
+  /// Every array, sorted by name. One that cannot be loaded, such as text or a pickled object, has an empty `dtype`
+  /// and `shape`; `info` and `load` say why.
+  std::vector<TensorInfo> list() const override {
+    return internal::io::reportingMemory(archive_->path, "the list of its arrays", [&] {
+      std::vector<TensorInfo> arrays;
+      for (const auto& item : archive_->numbers) {
+        try {
+          arrays.push_back(info(item.first));
+        } catch (const FileError&) {
+          arrays.push_back({item.first, "", {}});
+        }
+      }
+      return arrays;
+    });
+  }
+
+  bool contains(const std::string& name) const override { return archive_->numbers.count(name) != 0; }
+
+  TensorInfo info(const std::string& name) const override {
+    const internal::io::StoredArray array = openArray(name).stored;
+    return {name, std::string(array.element->safetensorsName), array.shape};
+  }
+
+ private:
+  internal::io::OpenArray openArray(const std::string& name) const override {
+    namespace io = internal::io;
+    const auto found = archive_->numbers.find(name);
+    if (found == archive_->numbers.end()) throw FileError(archive_->path, "has no array " + io::inQuotes(name));
+    return io::reportingMemory(archive_->path, "the header of " + io::inQuotes(name), [&] {
+      const auto entry =
+          std::make_shared<const io::ZipEntry>(*archive_, found->second, name + std::string(io::kNpyEnding));
+      return io::OpenArray{entry, io::readNpyHeader(*entry), "its array"};
+    });
+  }
+
+  std::shared_ptr<const internal::io::NpzArchive> archive_;
+};
+
+/// How `saveNpz` keeps the arrays.
+enum class Compression {
+  None,     ///< As `numpy.savez`.
+  Deflate,  ///< As `numpy.savez_compressed`.
+};
+
+/// Saves arrays, each in its own scalar type and order: `saveNpz(path, {{"weight", w}, {"bias", b}})`. Throws
+/// `FileError`, and then leaves any earlier file as it was.
+inline void saveNpz(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors,
+                    Compression compression = Compression::None) {
+  namespace io = internal::io;
+  io::ZipWriter archive(path);
+  std::set<std::string_view> names;
+  for (const NamedTensor& tensor : tensors) {
+    const std::string& name = tensor.name();
+    if (name.find('\0') != std::string::npos)
+      throw FileError(path, "the name " + io::inQuotes(name) + " has a zero byte");
+    if (!names.insert(name).second) throw FileError(path, "two tensors are called " + io::inQuotes(name));
+    const io::HostArray& array = tensor.array();
+    archive.add(name + std::string(io::kNpyEnding), io::npyHeader(array), array.data, array.bytes(),
+                compression == Compression::Deflate);
+  }
+  archive.commit();
+}
+
+}  // namespace Half
+
+#endif  // HALF_IO_NPZ_H
