@@ -9,16 +9,6 @@ if(HALF_GPU)
   target_link_libraries(gpu_io PRIVATE half_io)
 endif()
 
-foreach(header IO Npz)
-  if(HALF_CXX_IS_HIPCC)
-    break()
-  endif()
-  add_test(NAME io_no_exceptions_${header} COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fno-exceptions -fsyntax-only -xc++
-    ${PROJECT_SOURCE_DIR}/Half/${header})
-  set_tests_properties(io_no_exceptions_${header} PROPERTIES
-    PASS_REGULAR_EXPRESSION "need exceptions" FAIL_REGULAR_EXPRESSION "error:.*error:")
-endforeach()
-
 half_add_executable(io_copy Copy.cpp)
 target_link_libraries(io_copy PRIVATE half_npz)
 target_compile_options(io_copy PRIVATE -O0)

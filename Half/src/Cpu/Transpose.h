@@ -42,33 +42,33 @@ struct SquareRow<8> {
 // NOLINTEND(modernize-use-using)
 
 /// Interleaves the first halves of two rows, or with Part = 1 the second.
-template <int Part, class Row, int... I>
-HALF_ALWAYS_INLINE Row interleave(Row a, Row b, std::integer_sequence<int, I...>) {
-  constexpr int kSide = sizeof...(I);
+template <int Part, class Row, int... At>
+HALF_ALWAYS_INLINE Row interleave(Row a, Row b, std::integer_sequence<int, At...>) {
+  constexpr int kSide = sizeof...(At);
 #if defined(__clang__)
-  return __builtin_shufflevector(a, b, (Part * kSide / 2 + I / 2 + I % 2 * kSide)...);
+  return __builtin_shufflevector(a, b, (Part * kSide / 2 + At / 2 + At % 2 * kSide)...);
 #else
-  const Row order = {(Part * kSide / 2 + I / 2 + I % 2 * kSide)...};
+  const Row order = {(Part * kSide / 2 + At / 2 + At % 2 * kSide)...};
   return __builtin_shuffle(a, b, order);
 #endif
 }
 
 /// As many perfect shuffles as the side's logarithm transpose a square.
-template <int Side, class Row, int... I>
-HALF_ALWAYS_INLINE void shuffleRows(Row* rows, std::integer_sequence<int, I...> lanes) {
+template <int Side, class Row, int... At>
+HALF_ALWAYS_INLINE void shuffleRows(Row* rows, std::integer_sequence<int, At...> lanes) {
   if constexpr (Side > 1) {
-    const Row shuffled[] = {interleave<I % 2>(rows[I / 2], rows[I / 2 + sizeof...(I) / 2], lanes)...};
-    ((rows[I] = shuffled[I]), ...);
+    const Row shuffled[] = {interleave<At % 2>(rows[At / 2], rows[At / 2 + sizeof...(At) / 2], lanes)...};
+    ((rows[At] = shuffled[At]), ...);
     shuffleRows<Side / 2>(rows, lanes);
   }
 }
 
-template <class T, int Rows, class From, class To, int... I>
-HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to, std::integer_sequence<int, I...> lanes) {
-  typename SquareRow<sizeof(T)>::Type rows[sizeof...(I)];
-  (std::memcpy(&rows[I], from(I % Rows), sizeof rows[I]), ...);
+template <class T, int Rows, class From, class To, int... At>
+HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to, std::integer_sequence<int, At...> lanes) {
+  typename SquareRow<sizeof(T)>::Type rows[sizeof...(At)];
+  (std::memcpy(&rows[At], from(At % Rows), sizeof rows[At]), ...);
   shuffleRows<kSquareSide<T> >(rows, lanes);
-  (std::memcpy(static_cast<void*>(to(I)), &rows[I], Rows * sizeof(T)), ...);
+  (std::memcpy(static_cast<void*>(to(At)), &rows[At], Rows * sizeof(T)), ...);
 }
 
 /// Reads the first `Rows` rows of a square, each at `from(i)`, and writes each column of those at `to(j)`.

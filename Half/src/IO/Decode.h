@@ -75,7 +75,7 @@ template <class T>
 void convertElements(const Element& element, const void* from, Index count, T* to) {
   const auto convertIf = [&](auto sample) {
     using From = decltype(sample);
-    if (&element == &elementOf<From>()) cpu::convertRun(static_cast<const From*>(from), count, to);
+    if (element == elementOf<From>()) cpu::convertRun(static_cast<const From*>(from), count, to);
   };
   const auto convertAny = [&](auto... samples) { (convertIf(samples), ...); };
   if (element.safetensorsName == "BF16") {

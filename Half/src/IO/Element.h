@@ -21,6 +21,10 @@ struct Element {
   char kind;
   int size;
   std::string_view numpyName, safetensorsName;
+
+  /// Not by address: objects built for different instruction sets each have their own kElements.
+  bool operator==(const Element& other) const { return kind == other.kind && size == other.size; }
+  bool operator!=(const Element& other) const { return !(*this == other); }
 };
 
 inline constexpr Element kElements[] = {{'f', 2, "float16", "F16"},

@@ -36,7 +36,7 @@ class ElementReader {
       : input_(input),
         array_(array),
         options_(options),
-        converts_(array.element != &elementOf<T>()),
+        converts_(*array.element != elementOf<T>()),
         staging_(converts_ ? kBatch * array.element->size : 0) {}
 
   /// `first` counts in the order of the file.

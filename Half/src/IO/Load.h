@@ -51,7 +51,7 @@ Eigen::array<Eigen::Index, Rank> checkedDimensions(const OpenArray& array) {
     array.input->reject(array.name + " has the shape " + spellShape(shape) + ", of rank " +
                         std::to_string(shape.size()) + ", but rank " + std::to_string(Rank) + " was asked for");
   }
-  if (std::is_integral_v<T> && array.stored.element != &elementOf<T>()) {
+  if (std::is_integral_v<T> && *array.stored.element != elementOf<T>()) {
     array.input->reject(array.name + " holds " + std::string(array.stored.element->numpyName) + ", but " +
                         std::string(elementOf<T>().numpyName) + " was asked for; only half, float and double convert");
   }

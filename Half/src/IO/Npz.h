@@ -15,43 +15,32 @@ namespace internal::io {
 
 inline constexpr std::string_view kNpyEnding = ".npy";
 
-struct NpzArchive : ZipArchive {
-  explicit NpzArchive(const std::filesystem::path& file) : ZipArchive(file) {
-    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(handle.get(), 0));
+class NpzArchive final : public Catalogue {
+ public:
+  static std::shared_ptr<const NpzArchive> at(const std::filesystem::path& path) {
+    return reportingMemory(path, "its directory", [&] { return std::make_shared<const NpzArchive>(path); });
+  }
+
+  explicit NpzArchive(const std::filesystem::path& path) : zip_(path) {
+    zip_t* const handle = zip_.handle.get();
+    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(handle, 0));
     for (zip_uint64_t number = 0; number < count; ++number) {
-      const char* const entry = zip_get_name(handle.get(), number, 0);
-      if (entry == nullptr) throw FileError(path, std::string("cannot be listed: ") + zip_strerror(handle.get()));
+      const char* const entry = zip_get_name(handle, number, 0);
+      if (entry == nullptr) throw FileError(path, std::string("cannot be listed: ") + zip_strerror(handle));
       const std::string_view name = entry;
       // macOS's archiver puts a twin of each file, with its attributes, in that folder.
       if (!endsWith(name, kNpyEnding) || name.rfind("__MACOSX/", 0) == 0) continue;
-      if (!numbers.emplace(name.substr(0, name.size() - kNpyEnding.size()), number).second) {
+      if (!numbers_.emplace(name.substr(0, name.size() - kNpyEnding.size()), number).second) {
         throw FileError(path, "has two entries called " + inQuotes(name));
       }
     }
-    if (count > 0 && numbers.empty()) throw FileError(path, "is a zip archive, but has no .npy entry");
+    if (count > 0 && numbers_.empty()) throw FileError(path, "is a zip archive, but has no .npy entry");
   }
 
-  /// The number of each array's entry.
-  std::map<std::string, zip_uint64_t> numbers;
-};
-
-}  // namespace internal::io
-
-/// An archive of `numpy.savez` or `numpy.savez_compressed`, open for reading. Copies share the open file. Threads may
-/// load from it, and take turns.
-class NpzFile : public TensorFile {
- public:
-  /// Reads the archive's directory only. Throws `FileError`.
-  explicit NpzFile(const std::filesystem::path& path)
-      : archive_(internal::io::reportingMemory(
-            path, "its directory", [&] { return std::make_shared<const internal::io::NpzArchive>(path); })) {}
-
-  /// Every array, sorted by name. One that cannot be loaded, such as text or a pickled object, has an empty `dtype`
-  /// and `shape`; `info` and `load` say why.
   std::vector<TensorInfo> list() const override {
-    return internal::io::reportingMemory(archive_->path, "the list of its arrays", [&] {
+    return reportingMemory(zip_.path, "the list of its arrays", [&] {
       std::vector<TensorInfo> arrays;
-      for (const auto& item : archive_->numbers) {
+      for (const auto& item : numbers_) {
         try {
           arrays.push_back(info(item.first));
         } catch (const FileError&) {
@@ -62,26 +51,37 @@ class NpzFile : public TensorFile {
     });
   }
 
-  bool contains(const std::string& name) const override { return archive_->numbers.count(name) != 0; }
+  bool contains(const std::string& name) const override { return numbers_.count(name) != 0; }
 
   TensorInfo info(const std::string& name) const override {
-    const internal::io::StoredArray array = openArray(name).stored;
+    const StoredArray array = open(name).stored;
     return {name, std::string(array.element->safetensorsName), array.shape};
   }
 
- private:
-  internal::io::OpenArray openArray(const std::string& name) const override {
-    namespace io = internal::io;
-    const auto found = archive_->numbers.find(name);
-    if (found == archive_->numbers.end()) throw FileError(archive_->path, "has no array " + io::inQuotes(name));
-    return io::reportingMemory(archive_->path, "the header of " + io::inQuotes(name), [&] {
-      const auto entry =
-          std::make_shared<const io::ZipEntry>(*archive_, found->second, name + std::string(io::kNpyEnding));
-      return io::OpenArray{entry, io::readNpyHeader(*entry), "its array"};
+  OpenArray open(const std::string& name) const override {
+    const auto found = numbers_.find(name);
+    if (found == numbers_.end()) throw FileError(zip_.path, "has no array " + inQuotes(name));
+    return reportingMemory(zip_.path, "the header of " + inQuotes(name), [&] {
+      const auto entry = std::make_shared<const ZipEntry>(zip_, found->second, name + std::string(kNpyEnding));
+      return OpenArray{entry, readNpyHeader(*entry), "its array"};
     });
   }
 
-  std::shared_ptr<const internal::io::NpzArchive> archive_;
+ private:
+  ZipArchive zip_;
+  /// The number of each array's entry.
+  std::map<std::string, zip_uint64_t> numbers_;
+};
+
+}  // namespace internal::io
+
+/// An archive of `numpy.savez` or `numpy.savez_compressed`, open for reading. Threads that load from it take turns. An
+/// array that cannot be loaded, such as text or a pickled object, is listed with an empty `dtype` and `shape`; `info`
+/// and `load` say why.
+class NpzFile : public TensorFile {
+ public:
+  /// Reads the archive's directory only. Throws `FileError`.
+  HALF_TAGGED explicit NpzFile(const std::filesystem::path& path) : TensorFile(internal::io::NpzArchive::at(path)) {}
 };
 
 /// How `saveNpz` keeps the arrays.
@@ -92,8 +92,8 @@ enum class Compression {
 
 /// Saves arrays, each in its own scalar type and order: `saveNpz(path, {{"weight", w}, {"bias", b}})`. Throws
 /// `FileError`, and then leaves any earlier file as it was.
-inline void saveNpz(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors,
-                    Compression compression = Compression::None) {
+HALF_TAGGED inline void saveNpz(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors,
+                                Compression compression = Compression::None) {
   namespace io = internal::io;
   io::ZipWriter archive(path);
   std::set<std::string_view> names;

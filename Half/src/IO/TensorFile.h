@@ -17,54 +17,66 @@ struct TensorInfo {
   std::vector<Eigen::Index> shape;
 };
 
-/// Named tensors, open for reading: the base of `SafetensorsFile` and `NpzFile`.
+namespace internal::io {
+
+/// What a format does for a TensorFile.
+class Catalogue {
+ public:
+  virtual ~Catalogue() = default;
+  virtual std::vector<TensorInfo> list() const = 0;
+  virtual bool contains(const std::string& name) const = 0;
+  virtual TensorInfo info(const std::string& name) const = 0;
+  /// The result must not outlive this.
+  virtual OpenArray open(const std::string& name) const = 0;
+};
+
+}  // namespace internal::io
+
+/// Named tensors, open for reading: all that `SafetensorsFile` and `NpzFile` have in common. Copies share the open
+/// files.
 class TensorFile {
  public:
-  virtual ~TensorFile() = default;
-
   /// Every tensor, sorted by name.
-  virtual std::vector<TensorInfo> list() const = 0;
+  HALF_TAGGED std::vector<TensorInfo> list() const { return catalogue_->list(); }
 
-  virtual bool contains(const std::string& name) const = 0;
+  HALF_TAGGED bool contains(const std::string& name) const { return catalogue_->contains(name); }
 
   /// Throws `FileError` if there is no such tensor.
-  virtual TensorInfo info(const std::string& name) const = 0;
+  HALF_TAGGED TensorInfo info(const std::string& name) const { return catalogue_->info(name); }
 
   /// The tensor of that name, with the template arguments and the conversions of `loadNpy`. Throws `FileError`.
   template <int Rank, class T = half, int Layout = Eigen::ColMajor>
-  Eigen::Tensor<T, Rank, Layout> load(const std::string& name, const LoadOptions& options = {}) const {
-    return internal::io::load<Rank, T, Layout>(openArray(name), options);
+  HALF_TAGGED Eigen::Tensor<T, Rank, Layout> load(const std::string& name, const LoadOptions& options = {}) const {
+    return internal::io::load<Rank, T, Layout>(catalogue_->open(name), options);
   }
 
   /// The same with the layout first, as in `load<2, Eigen::RowMajor>(name)`.
   template <int Rank, int Layout, class T = half>
-  Eigen::Tensor<T, Rank, Layout> load(const std::string& name, const LoadOptions& options = {}) const {
+  HALF_TAGGED Eigen::Tensor<T, Rank, Layout> load(const std::string& name, const LoadOptions& options = {}) const {
     return load<Rank, T, Layout>(name, options);
   }
 
 #if defined(EIGEN_USE_GPU)
   /// The same on a GPU. The copies are queued on its stream, and the host never holds the whole tensor.
   template <int Rank, class T = half, int Layout = Eigen::ColMajor>
-  DeviceTensor<T, Rank, Layout> load(const std::string& name, const Eigen::GpuDevice& device,
-                                     const LoadOptions& options = {}) const {
-    return internal::io::load<Rank, T, Layout>(openArray(name), device, options);
+  HALF_TAGGED DeviceTensor<T, Rank, Layout> load(const std::string& name, const Eigen::GpuDevice& device,
+                                                 const LoadOptions& options = {}) const {
+    return internal::io::load<Rank, T, Layout>(catalogue_->open(name), device, options);
   }
 
   /// The same with the layout first.
   template <int Rank, int Layout, class T = half>
-  DeviceTensor<T, Rank, Layout> load(const std::string& name, const Eigen::GpuDevice& device,
-                                     const LoadOptions& options = {}) const {
+  HALF_TAGGED DeviceTensor<T, Rank, Layout> load(const std::string& name, const Eigen::GpuDevice& device,
+                                                 const LoadOptions& options = {}) const {
     return load<Rank, T, Layout>(name, device, options);
   }
 #endif
 
  protected:
-  TensorFile() = default;
-  TensorFile(const TensorFile&) = default;
-  TensorFile& operator=(const TensorFile&) = default;
+  HALF_TAGGED explicit TensorFile(std::shared_ptr<const internal::io::Catalogue> catalogue)
+      : catalogue_(std::move(catalogue)) {}
 
- private:
-  virtual internal::io::OpenArray openArray(const std::string& name) const = 0;
+  std::shared_ptr<const internal::io::Catalogue> catalogue_;
 };
 
 /// A name, and anything that `saveNpy` takes. Like an Eigen expression, it refers to a variable or a map's memory,
@@ -72,13 +84,13 @@ class TensorFile {
 class NamedTensor {
  public:
   template <class TensorOrMatrix>
-  NamedTensor(std::string name, TensorOrMatrix&& values)
+  HALF_TAGGED NamedTensor(std::string name, TensorOrMatrix&& values)
       : name_(std::move(name)), array_(internal::io::hostArray(std::forward<TensorOrMatrix>(values))) {}
 
-  const std::string& name() const { return name_; }
+  HALF_TAGGED const std::string& name() const { return name_; }
 
   /// For the functions that save it.
-  const internal::io::HostArray& array() const { return array_; }
+  HALF_TAGGED const internal::io::HostArray& array() const { return array_; }
 
  private:
   std::string name_;
