@@ -144,6 +144,42 @@ TEST_CASE_TEMPLATE("scalar factors and noalias() updates are applied in float", 
   CHECK(countWrong(c, exactly(start) + exactly(rounded)) == 0);
 }
 
+TEST_CASE("a divisor is applied in float") {
+  const Matrix c = Matrix::Constant(2000, 3, half(10));
+  const Exact quotient = Exact::Constant(3, 3, 200000.0 / 1999);
+  CHECK(countWrong(c.transpose() * c / 1999, quotient) == 0);
+  CHECK(countWrong(c.transpose() / 1999 * c, quotient) == 0);
+  CHECK((c.transpose() * c / 1999).maxCoeff() == 100.0625);
+  Matrix sum = Matrix::Constant(3, 3, half(100));
+  sum.noalias() -= 2 * (c.transpose() * c / half(4000));
+  CHECK(sum.isZero(half(0)));
+
+  // Every other quotient lies midway between two halves.
+  const Matrix ones = Matrix::Ones(41, 2);
+  Matrix terms = Matrix::Constant(41, 41, half(0));
+  Exact exact(41, 2);
+  for (Index i = 0; i < 41; ++i) {
+    terms.row(i).head(2) << half(2048), half(i);
+    exact.row(i).setConstant(static_cast<double>(2048 + i));
+  }
+  CHECK(countWrong(terms * Matrix(ones * 41) / 41, exact) == 0);
+}
+
+TEST_CASE("an infinity does not meet the zeros of a triangle") {
+  for (const Index size : {3, 150}) {
+    Matrix x = Matrix::Ones(size, 1);
+    x(size - 1) = kInfinity;
+    const Matrix ones = Matrix::Ones(size, size), left = ones.triangularView<Eigen::Lower>() * x;
+    const Matrix right = x.transpose() * ones.triangularView<Eigen::UnitUpper>();
+    for (Index i = 0; i + 1 < size; ++i) CHECK((left(i) == i + 1 && right(i) == i + 1));
+    CHECK((left(size - 1) == kInfinity && right(size - 1) == kInfinity));
+  }
+  using Vector3 = Eigen::Matrix<half, 3, 1>;
+  const Eigen::Matrix<half, 3, 3> ones = Eigen::Matrix<half, 3, 3>::Ones();
+  CHECK(ones.triangularView<Eigen::Lower>() * Vector3(half(1), half(1), kInfinity) ==
+        Vector3(half(1), half(2), kInfinity));
+}
+
 TEST_CASE("half operands give a float product") {
   Generator random(5);
   const Matrix a = integers(random, 70, 300, 200), b = integers(random, 300, 50, 200);

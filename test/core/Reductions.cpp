@@ -194,6 +194,35 @@ TEST_CASE("extrema honour the NaN options and order the zeros") {
   CHECK(where == 40);
 }
 
+TEST_CASE("an extremum with its position is the extremum without") {
+  Index i = -1, j = -1;
+  const Eigen::Matrix<half, 3, 1> small(half(1), kNaN, half(3));
+  CHECK((isNaN(small.maxCoeff(&i)) && i == 1));
+  CHECK((small.maxCoeff<Eigen::PropagateNumbers>(&i) == 3 && i == 2));
+
+  Vector zeros = Vector::Constant(100, kMinusZero);
+  zeros(70) = zeros(90) = half(0);
+  const Eigen::MatrixBase<Vector>& base = zeros;
+  CHECK((base.maxCoeff(&i).bits() == 0 && i == 70));
+  CHECK(((-zeros).minCoeff<Eigen::PropagateNaN>(&i).bits() == 0x8000 && i == 70));
+
+  RowMatrix wide = RowMatrix::Ones(9, 40);
+  wide(7, 33) = half(-2);
+  CHECK((wide.minCoeff(&i, &j) == -2 && i == 7 && j == 33));
+  wide(2, 5) = kNaN;
+  CHECK((isNaN(wide.minCoeff(&i, &j)) && i == 2 && j == 5));
+}
+
+TEST_CASE("Random() fills the half-open bins of [-1, 1) evenly") {
+  constexpr Index kBins = 1024, kPerBin = 2000;
+  std::srand(1);
+  const Vector values = Vector::Random(kBins * kPerBin);
+  REQUIRE((values.minCoeff() >= -1 && values.maxCoeff() < 1));
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(kBins);
+  for (const half value : values) ++counts(static_cast<Index>((valueOf(value) + 1) * kBins / 2));
+  CHECK((counts - kPerBin).abs().maxCoeff() < 4.5 * std::sqrt(kPerBin));
+}
+
 TEST_CASE("partial reductions work inside larger expressions") {
   Generator random(4);
   Matrix a = integers(random, 1500, 4);

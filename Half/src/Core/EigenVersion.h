@@ -24,8 +24,12 @@
 
 /// The template argument that Eigen 5 added to its pivoting decompositions.
 #define HALF_AND_PIVOT(keyword) , keyword PivotIndex
-/// The member of a column-pivoted QR that has its permutation's sign.
-#define HALF_COLUMN_PIVOT_SIGN m_det_p
+/// The one that it added to BDCSVD.
+#define HALF_AND_SVD_OPTIONS(keyword) , keyword SvdOptions
+/// Gives the search for the position of the `min` or `max` to a class that may depend on `NaNPropagation`.
+#define HALF_LOCATE_EXTREMUM(which, ...)   \
+  template <class Xpr, int NaNPropagation> \
+  struct find_coeff_impl<Xpr, which##_coeff_functor<Half::half, NaNPropagation, false>> : __VA_ARGS__ {};
 /// The functor of a matrix's cast().
 #define HALF_CAST_OP core_cast_op
 /// The node of a tensor's argmin() and argmax(), and their reducers.
@@ -36,7 +40,18 @@
 #else
 
 #define HALF_AND_PIVOT(keyword)
-#define HALF_COLUMN_PIVOT_SIGN m_det_pq
+#define HALF_AND_SVD_OPTIONS(keyword)
+// Eigen has a specialisation for each of these counts of unrolled steps, which ours must outrank.
+#define HALF_LOCATE_EXTREMUM(which, ...)                         \
+  HALF_LOCATE_IN_STEPS(which, (, int Steps), Steps, __VA_ARGS__) \
+  HALF_LOCATE_IN_STEPS(which, (), 0, __VA_ARGS__)                \
+  HALF_LOCATE_IN_STEPS(which, (), 1, __VA_ARGS__)                \
+  HALF_LOCATE_IN_STEPS(which, (), Dynamic, __VA_ARGS__)
+#define HALF_LOCATE_IN_STEPS(which, more, steps, ...)                                                    \
+  template <class Xpr, int NaNPropagation HALF_UNPACK more>                                              \
+  struct visitor_impl<which##_coeff_visitor<Xpr, NaNPropagation>,                                        \
+                      Half::internal::First<visitor_evaluator<Xpr>, Half::internal::IfHalf<Xpr>>, steps> \
+      : __VA_ARGS__ {};
 #define HALF_CAST_OP scalar_cast_op
 #define HALF_ARG_REDUCTION_OP TensorTupleReducerOp
 #define HALF_ARGMIN_REDUCER ArgMinTupleReducer

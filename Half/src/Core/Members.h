@@ -7,29 +7,14 @@
 #include <Eigen/Core>
 #include <cmath>
 
+#include "Complex/Members.h"
+#include "Layer.h"
 #include "Reductions/Partial.h"
 #include "Reductions/Whole.h"
 #include "Solvers/Householder.h"
+#include "WideMembers.h"
 
 namespace Half::internal::dense {
-
-template <class Wrapper>
-class Wrapped;
-
-// A layer between an expression and Eigen's base for it must pass construction and assignment through.
-#define HALF_PASS_THROUGH(Layer, Below)                 \
- public:                                                \
-  using Below::operator=;                               \
-  HALF_FUNC Derived& operator=(const Layer& other) {    \
-    Below::operator=(static_cast<const Below&>(other)); \
-    return this->derived();                             \
-  }                                                     \
-                                                        \
- protected:                                             \
-  Layer() = default;                                    \
-  Layer(const Layer&) = default;                        \
-  ~Layer() = default;                                   \
-  HALF_FUNC explicit Layer(const Root& root) : Below(root) {}
 
 // Rounding an integer bound first gives the same result as rounding afterwards, because rounding keeps order.
 #define HALF_INTEGER_BOUND(name)                                                   \
@@ -45,7 +30,8 @@ class Wrapped;
 template <class Derived, class Root>
 class SummingMembers : public Root {
   template <class Xpr, int Direction>
-  using Lines = std::conditional_t<kIsHalf<Derived>, Vectorwise<Xpr, Direction>, WidenedVectorwise<Xpr, Direction>>;
+  using Lines = std::conditional_t<kIsHalf<Derived>, GeometricLines<Vectorwise<Xpr, Direction>>,
+                                   WidenedVectorwise<Xpr, Direction>>;
 
   HALF_PASS_THROUGH(SummingMembers, Root)
 
@@ -84,12 +70,12 @@ class ArrayMembers : public SummingMembers<Derived, Root> {
 };
 
 template <class Derived, class Root>
-class MatrixMembers : public SummingMembers<Derived, Root> {
-  using Summing = SummingMembers<Derived, Root>;
+class MatrixMembers : public WideMembers<Derived, Root, SummingMembers<Derived, Root>> {
+  using Below = WideMembers<Derived, Root, SummingMembers<Derived, Root>>;
   using Plain = typename Root::PlainObject;
   /// Eigen inverts these by cofactors, which are products of up to four coefficients.
   static constexpr bool kHasCofactors = kIsFixedUpTo<Root::RowsAtCompileTime, 4>;
-  HALF_PASS_THROUGH(MatrixMembers, Summing)
+  HALF_PASS_THROUGH(MatrixMembers, Below)
 
  public:
   HALF_INTEGER_BOUND(cwiseMin)
@@ -194,13 +180,18 @@ class MatrixMembers : public SummingMembers<Derived, Root> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 #undef HALF_INTEGER_BOUND
-#undef HALF_PASS_THROUGH
 
-template <class Derived, class Root, class Kind = typename Eigen::internal::traits<Derived>::XprKind>
-using Members = std::conditional_t<std::is_same_v<Kind, Eigen::MatrixXpr>, MatrixMembers<Derived, Root>,
-                                   ArrayMembers<Derived, Root>>;
+template <class Derived>
+inline constexpr bool kIsMatrixKind =
+    std::is_same_v<typename Eigen::internal::traits<Derived>::XprKind, Eigen::MatrixXpr>;
 
-/// What array() and matrix() return. Eigen's wrappers name their base directly, so ours goes on top of them.
+template <class Derived, class Root>
+using Members = std::conditional_t<
+    kIsComplexHalf<Derived>,
+    std::conditional_t<kIsMatrixKind<Derived>, ComplexMatrixMembers<Derived, Root>, ComplexArrayMembers<Derived, Root>>,
+    std::conditional_t<kIsMatrixKind<Derived>, MatrixMembers<Derived, Root>, ArrayMembers<Derived, Root>>>;
+
+/// What array(), matrix() and homogeneous() return.
 template <class Wrapper>
 class Wrapped : public Members<Wrapper, Wrapper> {
   using Below = Members<Wrapper, Wrapper>;
@@ -212,11 +203,20 @@ class Wrapped : public Members<Wrapper, Wrapper> {
 
 template <class Derived, class Root>
 struct BaseOf {
-  using type = std::conditional_t<kIsHalf<Derived>, Members<Derived, Root>, SummingMembers<Derived, Root>>;
+  using type = std::conditional_t<kIsWidened<Derived>, SummingMembers<Derived, Root>, Members<Derived, Root>>;
 };
 
 template <class Derived>
-using IfHasMembers = std::enable_if_t<kIsHalfOrWidened<Derived>>;
+using IfHasMembers = std::enable_if_t<kIsHalfOrWidened<Derived> || kIsComplexHalf<Derived>>;
+
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Eigen's Solve derives from this.
+template <class Derived>
+class SolutionBase : public Members<Derived, Eigen::MatrixBase<Derived>> {
+ public:
+  using Base = Eigen::MatrixBase<Derived>;
+  EIGEN_DENSE_PUBLIC_INTERFACE(Derived)
+};
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 
@@ -241,5 +241,23 @@ HALF_FOR_EACH_DENSE_FORM(HALF_BASE_OF, ArrayXpr, ArrayBase)
 #undef HALF_BASE_OF
 
 }  // namespace Eigen::internal
+
+namespace Eigen {
+
+// What solve() returns names its base directly too, but through a class that can be specialised for each form of
+// solver. NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration.
+#define HALF_SOLUTION_OF(parameters, ...)                                                        \
+  template <HALF_UNPACK parameters, class Rhs>                                                   \
+  class SolveImpl<__VA_ARGS__, Rhs, Half::internal::First<Dense, Half::internal::IfNarrow<Rhs>>> \
+      : public Half::internal::dense::SolutionBase<Solve<__VA_ARGS__, Rhs>> {};
+// NOLINTEND(bugprone-macro-parentheses)
+HALF_SOLUTION_OF((template <class...> class Solver, class... Parts), Solver<Parts...>)
+HALF_SOLUTION_OF((class M, int UpLo), LLT<M, UpLo>)
+HALF_SOLUTION_OF((class M, int UpLo), LDLT<M, UpLo>)
+HALF_SOLUTION_OF((template <class, int, class> class Solver, class M, int UpLo, class Part), Solver<M, UpLo, Part>)
+HALF_SOLUTION_OF((class M, unsigned Mode), TriangularView<M, Mode>)
+#undef HALF_SOLUTION_OF
+
+}  // namespace Eigen
 
 #endif  // HALF_CORE_MEMBERS_H

@@ -49,19 +49,21 @@ using First = T;
 /// Derives a specialisation from `Ours` where one argument is a dense expression of half and another has `value`.
 /// `Spell(Xpr, value)` is a macro that names the specialisation, and `others` lists its other parameters, each with a
 /// comma after it.
+#define HALF_SPECIALISE_FOR_HALF(...) HALF_SPECIALISE_WHERE(HALF_IS_HALF, __VA_ARGS__)
+#define HALF_IS_HALF(Xpr) Half::internal::kIsHalf<HALF_UNPACK Xpr>
+
+/// The same where the macro `Holds(Xpr)` gives true.
 #if !defined(HALF_CUDA) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
-#define HALF_SPECIALISE_FOR_HALF(keyword, Spell, others, Type, value, Ours) \
-  template <HALF_UNPACK others class Xpr>                                   \
-  keyword Spell((Xpr), HALF_VALUE_IF(Type, value, Half::internal::kIsHalf<Xpr>)) : public Ours{};
+#define HALF_SPECIALISE_WHERE(Holds, keyword, Spell, others, Type, value, Ours) \
+  template <HALF_UNPACK others class Xpr>                                       \
+  keyword Spell((Xpr), HALF_VALUE_IF(Type, value, Holds((Xpr)))) : public Ours{};
 #else
 // Here every scalar must be taken. The others go back to Eigen's template as a const type, which has none of the forms.
-#define HALF_SPECIALISE_FORM(parameters, Xpr, keyword, Spell, others, value, Ours) \
-  template <HALF_UNPACK others HALF_UNPACK parameters>                             \
-  keyword Spell(Xpr, value)                                                        \
-      : public std::conditional_t<Half::internal::kIsHalf<HALF_UNPACK Xpr>, Ours,  \
-                                  Spell((const HALF_UNPACK Xpr), value)>{};
-#define HALF_SPECIALISE_FOR_HALF(keyword, Spell, others, Type, value, Ours) \
-  HALF_FOR_EACH_DENSE_FORM(HALF_SPECIALISE_FORM, keyword, Spell, others, value, Ours)
+#define HALF_SPECIALISE_FORM(parameters, Xpr, Holds, keyword, Spell, others, value, Ours) \
+  template <HALF_UNPACK others HALF_UNPACK parameters>                                    \
+  keyword Spell(Xpr, value) : public std::conditional_t<Holds(Xpr), Ours, Spell((const HALF_UNPACK Xpr), value)>{};
+#define HALF_SPECIALISE_WHERE(Holds, keyword, Spell, others, Type, value, Ours) \
+  HALF_FOR_EACH_DENSE_FORM(HALF_SPECIALISE_FORM, Holds, keyword, Spell, others, value, Ours)
 #endif
 
 // NOLINTEND(bugprone-macro-parentheses)

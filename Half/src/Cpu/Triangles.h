@@ -24,6 +24,11 @@ struct Triangle {
     return row == column ? diagonal == Diagonal::Stored : (row > column) == lower;
   }
 
+  /// Whether a coefficient is anything but one of the zeros that the shape implies.
+  HALF_FUNC bool hasTerm(Index row, Index column) const {
+    return symmetric || stores(row, column) || (row == column && diagonal == Diagonal::Ones);
+  }
+
   template <class T>
   HALF_FUNC T at(const MatrixView<const T>& matrix, Index row, Index column) const {
     if (stores(row, column)) return matrix(row, column);
@@ -49,7 +54,32 @@ inline void splitAtDiagonal(const Rectangle& area, Index leaf, Callback<Rectangl
   splitAtDiagonal({area.row + top, area.column + left, area.rows - top, area.columns - left}, leaf, visit);
 }
 
-/// c = a * b, where `shape` says how to read a.
+/// c = a * b by plain loops, where `shape` says how to read a.
+/// The zeros outside a triangle are not multiplied, since an infinity in b would turn them into NaN.
+template <class A, class B, class C>
+HALF_FUNC void multiplyTrianglePlainly(const MatrixView<const A>& a, Triangle shape, const MatrixView<const B>& b,
+                                       const MatrixView<C>& c, Update update) {
+  for (Index j = 0; j < c.columns; ++j) {
+    for (Index i = 0; i < c.rows; ++i) {
+      float sum = 0;
+      for (Index k = 0; k < a.columns; ++k) {
+        if (shape.hasTerm(i, k)) sum += static_cast<float>(shape.at(a, i, k)) * static_cast<float>(b(k, j));
+      }
+      update.apply(sum, c(i, j));
+    }
+  }
+}
+
+template <class T>
+bool isAllFinite(const MatrixView<const T>& matrix) {
+  bool finite = true;
+  for (Index j = 0; j < matrix.columns; ++j) {
+    for (Index i = 0; i < matrix.rows; ++i) finite &= (isfinite)(matrix(i, j));
+  }
+  return finite;
+}
+
+/// The same, with most of the work in dense products.
 template <class A, class B, class C>
 void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const MatrixView<const B>& b,
                       const MatrixView<C>& c, const Workers& workers, Update update) {
@@ -62,7 +92,11 @@ void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const Matrix
 
   splitAtDiagonal({0, 0, a.rows, a.columns}, leaf, [&](Rectangle piece) {
     MatrixView<const A> factor = a.block(piece.row, piece.column, piece.rows, piece.columns);
+    const auto right = b.block(piece.column, 0, piece.columns, b.columns);
+    const auto out = sums.block(piece.row, 0, piece.rows, c.columns);
     if (piece.meetsDiagonal()) {
+      // Cuts fall on multiples of the leaf, so the diagonal starts at this piece's corner.
+      if (!shape.symmetric && !isAllFinite(right)) return multiplyTrianglePlainly(factor, shape, right, out, {1, true});
       const MatrixView<A> dense{leafValues.data(), piece.rows, piece.columns, 1, piece.rows};
       for (Index j = 0; j < piece.columns; ++j) {
         for (Index i = 0; i < piece.rows; ++i) dense(i, j) = shape.at(a, piece.row + i, piece.column + j);
@@ -72,8 +106,7 @@ void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const Matrix
       if (!shape.symmetric) return;
       factor = a.transposed().block(piece.row, piece.column, piece.rows, piece.columns);
     }
-    multiply(factor, b.block(piece.column, 0, piece.columns, b.columns),
-             sums.block(piece.row, 0, piece.rows, c.columns), workers, {1, true});
+    multiply(factor, right, out, workers, {1, true});
   });
 
   updateColumns(sums.data, byRows ? c.transposed() : c, update);

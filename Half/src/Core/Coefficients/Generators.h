@@ -10,10 +10,15 @@
 
 namespace Eigen::internal {
 
-/// Eigen's random doubles, so std::srand seeds them. Both ends of the range can come out.
+/// Eigen's random doubles, so std::srand seeds them. They are rounded down, which gives each half the share of
+/// [low, high) that lies between it and the next.
 template <>
 struct random_impl<Half::half> {
-  static Half::half run(double low = -1, double high = 1) { return Half::half(random_impl<double>::run(low, high)); }
+  static Half::half run(double low = -1, double high = 1) {
+    const Half::half value = Half::convert<Half::half, Half::Rounding::Down>(random_impl<double>::run(low, high));
+    // The double can be the upper end itself.
+    return value == high ? Half::half(low) : value;
+  }
 };
 
 template <>

@@ -11,11 +11,27 @@
 
 namespace Half::internal::dense {
 
+template <class Xpr>
+inline constexpr bool kIsHomogeneous = kHasShape<Xpr, Eigen::HomogeneousShape>;
+
+/// Whether we multiply a dense matrix with this, on either side. An outer product with a sparse vector is sparse.
+template <class Other, class Lhs, class Rhs>
+constexpr bool goesWithDense() {
+  if constexpr (sparse::kIsSparse<Other>) {
+    return int{Eigen::internal::product_type<Lhs, Rhs>::value} != int{Eigen::OuterProduct};
+  } else if constexpr (kIsHomogeneous<Other>) {
+    // A Transform passes for dense, but is no matrix.
+    return std::is_base_of_v<Eigen::MatrixBase<Lhs>, Lhs>;
+  } else {
+    return kIsDense<Other> || kIsTriangle<Other>;
+  }
+}
+
 /// Products of halves are ours, and those of floats in which a matrix, or both operands, are halves cast to float.
 template <class Lhs, class Rhs>
 constexpr bool isOurProduct() {
-  if constexpr (kIsHalf<Lhs> && kIsHalf<Rhs>) {
-    return (kIsDense<Lhs> && (kIsDense<Rhs> || kIsTriangle<Rhs>)) || (kIsTriangle<Lhs> && kIsDense<Rhs>);
+  if constexpr (kIsNarrow<ScalarOf<Lhs>> && kIsNarrow<ScalarOf<Rhs>>) {
+    return (kIsDense<Lhs> && goesWithDense<Rhs, Lhs, Rhs>()) || (kIsDense<Rhs> && goesWithDense<Lhs, Lhs, Rhs>());
   } else if constexpr (ReadsHalves<Lhs>::value || ReadsHalves<Rhs>::value) {
     return std::is_same_v<ScalarOf<Lhs>, ScalarOf<Rhs>> && kIsDense<Lhs> && kIsDense<Rhs> &&
            ((ReadsHalves<Lhs>::value && (ReadsHalves<Rhs>::value || Lhs::RowsAtCompileTime != 1)) ||
@@ -31,7 +47,7 @@ inline constexpr bool kIsOurProduct = isOurProduct<std::remove_const_t<Lhs>, std
 template <class Lhs, class Rhs>
 using IfOurProduct = std::enable_if_t<kIsOurProduct<Lhs, Rhs>>;
 
-/// Recognises one of our products under any number of scalar factors.
+/// Recognises one of our products under any number of scalar factors and divisors.
 template <class Xpr, bool IsScaled = Scaling<Xpr>::value>
 struct ScaledProduct : std::false_type {};
 
@@ -41,6 +57,22 @@ struct ScaledProduct<Eigen::Product<Lhs, Rhs, Option>, false> : std::bool_consta
   HALF_FUNC static void evaluate(Destination& destination, const Eigen::Product<Lhs, Rhs, Option>& xpr,
                                  cpu::Update update) {
     multiply(destination, xpr.lhs(), xpr.rhs(), update);
+  }
+};
+
+/// The sums are really divided: a reciprocal would move those quotients that lie midway between two halves.
+template <class S, class T, class Left, class Right>
+struct ScaledProduct<Eigen::CwiseBinaryOp<Eigen::internal::scalar_quotient_op<S, T>, Left, Right>, true>
+    : std::bool_constant<ScaledProduct<std::remove_const_t<Left>>::value> {
+  template <class Destination, class Xpr>
+  HALF_FUNC static void evaluate(Destination& destination, const Xpr& xpr, cpu::Update update) {
+    using Wide = WithParts<float, ScalarOf<Destination>>;
+    PlainIn<float, Destination> sums;
+    sums.resize(destination.rows(), destination.cols());
+    ScaledProduct<std::remove_const_t<Left>>::evaluate(sums, xpr.lhs(), {update.factor, false});
+    sums /= Scaling<Xpr>::divisor(xpr);
+    if (update.accumulate) sums += destination.template cast<Wide>();
+    destination = sums.template cast<ScalarOf<Destination>>();
   }
 };
 
@@ -59,12 +91,9 @@ inline constexpr bool kEigenMovesFactor = false;
 template <class Left, class A, class B>
 inline constexpr bool kEigenMovesFactor<Left, const Eigen::Product<A, B, Eigen::DefaultProduct>> = kIsConstant<Left>;
 
-template <class S, class T, class Left, class Right>
-using Scaled = Eigen::CwiseBinaryOp<Eigen::internal::scalar_product_op<S, T>, Left, Right>;
-
-template <class S, class T, class Left, class Right>
+template <class Op, class Left, class Right>
 using IfScaledProduct =
-    std::enable_if_t<ScaledProduct<Scaled<S, T, Left, Right>>::value && !kEigenMovesFactor<Left, Right>>;
+    std::enable_if_t<ScaledProduct<Eigen::CwiseBinaryOp<Op, Left, Right>>::value && !kEigenMovesFactor<Left, Right>>;
 
 /// How an assignment operator treats a product, for the three that can be applied in float.
 template <class Functor>
@@ -109,7 +138,7 @@ class ValueEvaluator : public Evaluator<typename Xpr::PlainObject> {
 };
 
 template <class Xpr>
-class LazyProductEvaluator : public Eigen::internal::evaluator_base<Xpr> {
+class RealLazyEvaluator : public Eigen::internal::evaluator_base<Xpr> {
  public:
   using XprType = Xpr;
   using Scalar = ScalarOf<Xpr>;
@@ -120,7 +149,7 @@ class LazyProductEvaluator : public Eigen::internal::evaluator_base<Xpr> {
     Alignment = 0
   };
 
-  HALF_FUNC explicit LazyProductEvaluator(const Xpr& xpr) : a_(xpr.lhs()), b_(xpr.rhs()) {}
+  HALF_FUNC explicit RealLazyEvaluator(const Xpr& xpr) : a_(xpr.lhs()), b_(xpr.rhs()) {}
 
   HALF_FUNC Scalar coeff(Index row, Index column) const {
     return static_cast<Scalar>(a_.factor * b_.factor * cpu::productAt(a_.view(), b_.view(), row, column));
@@ -132,6 +161,10 @@ class LazyProductEvaluator : public Eigen::internal::evaluator_base<Xpr> {
   Operand<Bare<typename Xpr::Lhs>> a_;
   Operand<Bare<typename Xpr::Rhs>> b_;
 };
+
+template <class Xpr>
+using LazyEvaluator =
+    std::conditional_t<kIsComplexHalf<Xpr>, ValueEvaluator<Xpr, ProductAssignment>, RealLazyEvaluator<Xpr>>;
 
 }  // namespace Half::internal::dense
 
@@ -146,41 +179,47 @@ struct evaluator<Product<Lhs, Rhs, HALF_VALUE_IF(int, DefaultProduct, Half::inte
 
 template <class Lhs, class Rhs>
 struct evaluator<Product<Lhs, Rhs, HALF_VALUE_IF(int, LazyProduct, Half::internal::dense::kIsOurProduct<Lhs, Rhs>)>>
-    : Half::internal::dense::LazyProductEvaluator<Product<Lhs, Rhs, LazyProduct>> {
-  using evaluator::LazyProductEvaluator::LazyProductEvaluator;
+    : Half::internal::dense::LazyEvaluator<Product<Lhs, Rhs, LazyProduct>> {
+  HALF_FUNC explicit evaluator(const Product<Lhs, Rhs, LazyProduct>& xpr)
+      : Half::internal::dense::LazyEvaluator<Product<Lhs, Rhs, LazyProduct>>(xpr) {}
 };
 
-template <class S, class T, class Left, class Right>
-struct binary_evaluator<Half::internal::dense::Scaled<S, T, Left, Right>,
-                        Half::internal::First<IndexBased, Half::internal::dense::IfScaledProduct<S, T, Left, Right>>,
-                        IndexBased>
-    : Half::internal::dense::ValueEvaluator<Half::internal::dense::Scaled<S, T, Left, Right>,
-                                            Half::internal::dense::ProductAssignment> {
-  using binary_evaluator::ValueEvaluator::ValueEvaluator;
-};
-
-template <class S, class T, class Left, class Right>
-struct evaluator_assume_aliasing<
-    Half::internal::dense::Scaled<S, T, Left, Right>,
-    Half::internal::First<DenseShape, Half::internal::dense::IfScaledProduct<S, T, Left, Right>>> : std::true_type {};
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
 #define HALF_ASSIGN_PRODUCT(Functor, Option)                                                                 \
   template <class Destination, class Lhs, class Rhs, class T>                                                \
   struct Assignment<Destination, Product<Lhs, Rhs, Option>, Functor<T, T>,                                   \
                     Half::internal::First<Dense2Dense, Half::internal::dense::IfOurProduct<Lhs, Rhs>>, void> \
       : Half::internal::dense::ProductAssignment {};
-#define HALF_ASSIGN_PRODUCTS(Functor)                                                                              \
-  HALF_ASSIGN_PRODUCT(Functor, DefaultProduct)                                                                     \
-  HALF_ASSIGN_PRODUCT(Functor, LazyProduct)                                                                        \
-  template <class Destination, class S, class T, class Left, class Right, class U>                                 \
-  struct Assignment<Destination, Half::internal::dense::Scaled<S, T, Left, Right>, Functor<U, U>,                  \
-                    Half::internal::First<Dense2Dense, Half::internal::dense::IfScaledProduct<S, T, Left, Right>>, \
-                    void> : Half::internal::dense::ProductAssignment {};
+#define HALF_SCALED(Op) CwiseBinaryOp<Op<S, T>, Left, Right>
+#define HALF_IF_SCALED(Op, Type) \
+  Half::internal::First<Type, Half::internal::dense::IfScaledProduct<Op<S, T>, Left, Right>>
+#define HALF_ASSIGN_SCALED(Functor, Op)                                                                 \
+  template <class Destination, class S, class T, class Left, class Right, class U>                      \
+  struct Assignment<Destination, HALF_SCALED(Op), Functor<U, U>, HALF_IF_SCALED(Op, Dense2Dense), void> \
+      : Half::internal::dense::ProductAssignment {};
+#define HALF_ASSIGN_PRODUCTS(Functor)            \
+  HALF_ASSIGN_PRODUCT(Functor, DefaultProduct)   \
+  HALF_ASSIGN_PRODUCT(Functor, LazyProduct)      \
+  HALF_ASSIGN_SCALED(Functor, scalar_product_op) \
+  HALF_ASSIGN_SCALED(Functor, scalar_quotient_op)
+#define HALF_EVALUATE_SCALED(Op)                                                                           \
+  template <class S, class T, class Left, class Right>                                                     \
+  struct evaluator<Half::internal::First<HALF_SCALED(Op), HALF_IF_SCALED(Op, void)>>                       \
+      : Half::internal::dense::ValueEvaluator<HALF_SCALED(Op), Half::internal::dense::ProductAssignment> { \
+    using evaluator::ValueEvaluator::ValueEvaluator;                                                       \
+  };                                                                                                       \
+  template <class S, class T, class Left, class Right>                                                     \
+  struct evaluator_assume_aliasing<HALF_SCALED(Op), HALF_IF_SCALED(Op, DenseShape)> : std::true_type {};
 // NOLINTEND(bugprone-macro-parentheses)
 HALF_ASSIGN_PRODUCTS(assign_op)
 HALF_ASSIGN_PRODUCTS(add_assign_op)
 HALF_ASSIGN_PRODUCTS(sub_assign_op)
+HALF_EVALUATE_SCALED(scalar_product_op)
+HALF_EVALUATE_SCALED(scalar_quotient_op)
+#undef HALF_EVALUATE_SCALED
+#undef HALF_ASSIGN_SCALED
+#undef HALF_IF_SCALED
+#undef HALF_SCALED
 #undef HALF_ASSIGN_PRODUCTS
 #undef HALF_ASSIGN_PRODUCT
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Computes a product of dense, triangular or self-adjoint Eigen expressions.
+// Computes a product of Eigen expressions that has a dense result.
 
 #ifndef HALF_CORE_PRODUCTS_MULTIPLY_H
 #define HALF_CORE_PRODUCTS_MULTIPLY_H
@@ -11,6 +11,8 @@
 #endif
 #include "../../Cpu/Multiply.h"
 #include "../../Cpu/Triangles.h"
+#include "../Complex/Product.h"
+#include "../Sparse/DenseProduct.h"
 #include "Operand.h"
 
 namespace Half::internal::dense {
@@ -70,35 +72,45 @@ HALF_FUNC void multiplyDense(const Lhs& lhs, const Rhs& rhs, const cpu::MatrixVi
 template <bool OnTheRight, class View, class Dense, class Out>
 HALF_FUNC void multiplyView(const View& view, const Dense& dense, const cpu::MatrixView<Out>& out, cpu::Update update) {
   using Matrix = Bare<decltype(view.nestedExpression())>;
-  if constexpr (kUsesLoops<Matrix> && OnTheRight) {
-    multiplyDense(dense, view.toDenseMatrix(), out, update);
-  } else if constexpr (kUsesLoops<Matrix>) {
-    multiplyDense(view.toDenseMatrix(), dense, out, update);
+  // A factor inside the view does not apply to a diagonal of ones.
+  constexpr unsigned kMode = unsigned{View::Mode};
+  const std::conditional_t<(kMode & Eigen::UnitDiag) != 0, Unscaled<Matrix>, Operand<Matrix>> a(
+      view.nestedExpression());
+  const Operand<Dense> b(dense);
+  update.factor *= a.factor * b.factor;
+  const auto facing = [](const auto& matrix) { return OnTheRight ? matrix.transposed() : matrix; };
+  if constexpr (!kHasKernels || (kUsesLoops<Matrix> && kUsesLoops<Dense>)) {
+    cpu::multiplyTrianglePlainly(facing(a.view()), facing(triangleOf(kMode)), facing(b.view()), facing(out), update);
   } else {
-    // A factor inside the view does not apply to a diagonal of ones.
-    constexpr unsigned kMode = unsigned{View::Mode};
-    const std::conditional_t<(kMode & Eigen::UnitDiag) != 0, Unscaled<Matrix>, Operand<Matrix>> a(
-        view.nestedExpression());
-    const Operand<Dense> b(dense);
-    update.factor *= a.factor * b.factor;
-    if constexpr (OnTheRight) {
-      cpu::multiplyTriangle(a.view().transposed(), triangleOf(kMode).transposed(), b.view().transposed(),
-                            out.transposed(), workers(), update);
-    } else {
-      cpu::multiplyTriangle(a.view(), triangleOf(kMode), b.view(), out, workers(), update);
-    }
+    cpu::multiplyTriangle(facing(a.view()), facing(triangleOf(kMode)), facing(b.view()), facing(out), workers(),
+                          update);
   }
+}
+
+/// A sparse matrix times a dense one or, if `OnTheRight`, the reverse.
+template <bool OnTheRight, class Sparse, class Dense, class Out>
+void multiplySparse(const Sparse& matrix, const Dense& dense, const cpu::MatrixView<Out>& out, cpu::Update update) {
+  const Operand<Dense> b(dense);
+  update.factor *= b.factor;
+  sparse::multiplyByDense(matrix, OnTheRight, OnTheRight ? b.view().transposed() : b.view(),
+                          OnTheRight ? out.transposed() : out, workers(), update);
 }
 
 /// `destination` has the size of the product.
 template <class Destination, class Lhs, class Rhs>
 HALF_FUNC void multiply(Destination& destination, const Lhs& lhs, const Rhs& rhs, cpu::Update update) {
-  if constexpr (!kLiesInMemory<Destination>) {
+  if constexpr (kIsComplexHalf<Lhs> || kIsComplexHalf<Rhs>) {
+    multiplyComplex(destination, lhs, rhs, update);
+  } else if constexpr (!kLiesInMemory<Destination>) {
     typename Destination::PlainObject value;
     value.resize(destination.rows(), destination.cols());
     if (update.accumulate) value = destination;
     multiply(value, lhs, rhs, update);
     destination = value;
+  } else if constexpr (sparse::kIsSparse<Lhs>) {
+    multiplySparse<false>(lhs, rhs, viewOf(destination), update);
+  } else if constexpr (sparse::kIsSparse<Rhs>) {
+    multiplySparse<true>(rhs, lhs, viewOf(destination), update);
   } else if constexpr (kIsTriangle<Lhs>) {
     multiplyView<false>(lhs, rhs, viewOf(destination), update);
   } else if constexpr (kIsTriangle<Rhs>) {

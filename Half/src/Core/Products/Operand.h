@@ -45,7 +45,7 @@ struct Stored<Xpr, false> {
   typename Xpr::PlainObject value_;
 };
 
-/// Recognises `s * x`, `x * s` and `-x`.
+/// Recognises `s * x`, `x * s`, `x / s` and `-x`, where s is real.
 template <class Xpr>
 struct Scaling : std::false_type {};
 
@@ -56,7 +56,8 @@ inline constexpr bool kIsConstant<const Eigen::CwiseNullaryOp<Eigen::internal::s
 
 template <class S, class T, class Left, class Right>
 struct Scaling<Eigen::CwiseBinaryOp<Eigen::internal::scalar_product_op<S, T>, Left, Right>>
-    : std::bool_constant<kIsConstant<Left> != kIsConstant<Right>> {
+    : std::bool_constant<kIsConstant<Left> != kIsConstant<Right> &&
+                         !Eigen::NumTraits<std::conditional_t<kIsConstant<Left>, S, T>>::IsComplex> {
   using Inner = std::remove_const_t<std::conditional_t<kIsConstant<Left>, Right, Left>>;
 
   template <class Xpr>
@@ -76,6 +77,16 @@ struct Scaling<Eigen::CwiseBinaryOp<Eigen::internal::scalar_product_op<S, T>, Le
       return static_cast<float>(xpr.rhs().functor().m_other);
     }
   }
+};
+
+template <class S, class T, class Left, class Right>
+struct Scaling<Eigen::CwiseBinaryOp<Eigen::internal::scalar_quotient_op<S, T>, Left, Right>>
+    : std::bool_constant<!kIsConstant<Left> && kIsConstant<Right> && !Eigen::NumTraits<T>::IsComplex> {
+  using Xpr = Eigen::CwiseBinaryOp<Eigen::internal::scalar_quotient_op<S, T>, Left, Right>;
+  using Inner = std::remove_const_t<Left>;
+  HALF_FUNC static const Inner& inner(const Xpr& xpr) { return xpr.lhs(); }
+  HALF_FUNC static float divisor(const Xpr& xpr) { return static_cast<float>(xpr.rhs().functor().m_other); }
+  HALF_FUNC static float factor(const Xpr& xpr) { return 1 / divisor(xpr); }
 };
 
 template <class T, class Nested>

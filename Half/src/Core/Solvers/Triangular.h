@@ -17,10 +17,15 @@ template <class T, class Xpr, int Order = Xpr::IsRowMajor ? Eigen::RowMajor : Ei
 using MatrixLike = Eigen::Matrix<T, Xpr::RowsAtCompileTime, Xpr::ColsAtCompileTime, Order, Xpr::MaxRowsAtCompileTime,
                                  Xpr::MaxColsAtCompileTime>;
 
-/// `x` is of half, or of float when it is passed on from one step of a solver to the next.
+/// `x` is of half, real or complex, or of float.
 template <int Side, int Mode, class Matrix, class Unknowns>
 HALF_FUNC void solveInPlace(const Matrix& matrix, Unknowns& x) {
-  if constexpr (kIsHalf<Unknowns>) {
+  if constexpr (kIsComplexHalf<Unknowns>) {
+    MatrixLike<std::complex<float>, Unknowns> wide = x.template cast<std::complex<float>>();
+    matrix.template cast<std::complex<float>>().eval().template triangularView<Mode>().template solveInPlace<Side>(
+        wide);
+    x = wide.template cast<ComplexHalf>();
+  } else if constexpr (kIsHalf<Unknowns>) {
     MatrixLike<float, Unknowns> wide = x.template cast<float>();
     solveInPlace<Side, Mode>(matrix, wide);
     x = wide.template cast<half>();
@@ -49,10 +54,13 @@ struct WideSolverTraits {
 
 namespace Eigen::internal {
 
+#define HALF_IS_OURS(Unknowns) Half::internal::kIsNarrow<Half::internal::ScalarOf<Triangle>>
 #define HALF_SPELL(Unknowns, side) trsolve_traits<Triangle, HALF_UNPACK Unknowns, side>
-HALF_SPECIALISE_FOR_HALF(class, HALF_SPELL, (class Triangle, ), int, OnTheLeft, Half::internal::dense::WideSolverTraits)
-HALF_SPECIALISE_FOR_HALF(class, HALF_SPELL, (class Triangle, ), int, OnTheRight,
-                         Half::internal::dense::WideSolverTraits)
+HALF_SPECIALISE_WHERE(HALF_IS_OURS, class, HALF_SPELL, (class Triangle, ), int, OnTheLeft,
+                      Half::internal::dense::WideSolverTraits)
+HALF_SPECIALISE_WHERE(HALF_IS_OURS, class, HALF_SPELL, (class Triangle, ), int, OnTheRight,
+                      Half::internal::dense::WideSolverTraits)
+#undef HALF_IS_OURS
 #undef HALF_SPELL
 
 template <class Matrix, class Unknowns, int Side, int Mode>

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MPL-2.0
+// Geometry with large, long and ordinary inputs.
+
+#include "Support.h"
+
+#include <Eigen/Geometry>
+
+namespace test {
+namespace {
+
+using Vector3 = Eigen::Matrix<half, 3, 1>;
+using Quaternion = Eigen::Quaternion<half>;
+
+Vector3 point(double x, double y, double z) { return {half(x), half(y), half(z)}; }
+
+TEST_CASE("homogeneous vectors and cross products do not overflow on the way") {
+  CHECK(point(300, 400, 0).homogeneous().norm() == 500);
+  CHECK(point(300, 300, 0).cross(point(300, 301, 0)) == point(0, 0, 300));
+  CHECK(point(3e4, 4e4, 0).unitOrthogonal() == point(-0.8, 0.6, 0));
+
+  const Matrix points = Matrix::Constant(3, 5, half(4e4));
+  CHECK(points.colwise().homogeneous().colwise().mean()(4) == 30000);
+  Eigen::Matrix<half, 1, 4> row;
+  row << half(1), half(1), half(0), half(-4e4);
+  CHECK((row * points.col(0).head<3>().homogeneous()).value() == 40000);
+}
+
+TEST_CASE("quaternions are computed wide") {
+  const Quaternion large(half(0), half(300), half(400), half(0));
+  CHECK(large.inverse().x() == half(-300.0 / 250000));
+
+  Generator random(1);
+  for (int i = 0; i < 200; ++i) {
+    Quaternion a, b;
+    a = Quaternion(uniform<Eigen::Matrix<half, 4, 1>>(random, 4, 1)).normalized();
+    b = Eigen::AngleAxis<half>(half(0.01), Vector3::UnitX()) * a;
+    const Vector3 x = uniform<Vector3>(random, 3, 1, -3.5e4, 3.5e4);
+    const Eigen::Quaterniond p = a.cast<double>(), q = b.cast<double>();
+    CHECK(worstError(exactly(a * x), p * x.cast<double>()) < 5e-4);
+    CHECK(worstError(exactly((a * b).coeffs()), (p * q).coeffs()) < 5e-4);
+    CHECK(worstError(exactly(a.slerp(half(0.25), b).coeffs()), p.slerp(0.25, q).coeffs()) < 5e-4);
+    CHECK(roundsFrom(a.angularDistance(b), p.angularDistance(q), 1e-4));
+  }
+}
+
+TEST_CASE("the distance from a line does not overflow") {
+  const auto line = Eigen::ParametrizedLine<half, 3>::Through(point(0, 0, 0), point(0, 0, 900));
+  CHECK(line.distance(point(3000, 4000, 7)) == 5000);
+}
+
+TEST_CASE("umeyama finds the motion of many distant points") {
+  Generator random(2);
+  using Points = Eigen::Matrix<half, 2, Dynamic>;
+  const Points from = uniform<Points>(random, 2, 5000, 500, 1500);
+  Eigen::Matrix3d motion;
+  motion << 1.2, -1.6, 700, 1.6, 1.2, -900, 0, 0, 1;
+  const Points to = times(motion, exactly(from).colwise().homogeneous()).topRows(2).cast<half>();
+  const Exact found = exactly(Eigen::umeyama(from, to));
+  CHECK(worstError(found.leftCols(2), motion.leftCols(2)) < 1e-3);
+  CHECK(worstError(found.col(2), motion.col(2)) < 1e-3);
+}
+
+}  // namespace
+}  // namespace test
