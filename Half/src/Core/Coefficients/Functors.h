@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 
 #include "../Traits.h"
+#include "Computed.h"
 #include "PacketMath.h"
 #include "Packets.h"
 #include "Table.h"
@@ -75,9 +76,9 @@ struct scalar_lgamma_op;
 #define HALF_INTEGRAL_FUNCTOR(name, direction) \
   HALF_FUNCTOR(name, name, packet::ToIntegral<Half::Rounding::direction>, 6)
 
-HALF_MATH_FUNCTOR(exp, Exp)
+HALF_FUNCTOR(exp, exp, packet::Computed<Half::internal::math::Exp>, 12)
 HALF_MATH_FUNCTOR(expm1, Expm1)
-HALF_MATH_FUNCTOR(log, Log)
+HALF_FUNCTOR(log, log, packet::Computed<Half::internal::math::Log>, 12)
 HALF_MATH_FUNCTOR(log2, Log2)
 HALF_MATH_FUNCTOR(log10, Log10)
 HALF_MATH_FUNCTOR(log1p, Log1p)
@@ -90,14 +91,14 @@ HALF_MATH_FUNCTOR(acos, Acos)
 HALF_MATH_FUNCTOR(atan, Atan)
 HALF_MATH_FUNCTOR(sinh, Sinh)
 HALF_MATH_FUNCTOR(cosh, Cosh)
-HALF_MATH_FUNCTOR(tanh, Tanh)
+HALF_FUNCTOR(tanh, tanh, packet::Computed<Half::internal::math::Tanh>, 12)
 HALF_MATH_FUNCTOR(asinh, Asinh)
 HALF_MATH_FUNCTOR(acosh, Acosh)
 HALF_MATH_FUNCTOR(atanh, Atanh)
 HALF_MATH_FUNCTOR(erf, Erf)
 HALF_MATH_FUNCTOR(erfc, Erfc)
 HALF_MATH_FUNCTOR(lgamma, Lgamma)
-HALF_FUNCTOR(logistic, sigmoid, packet::Tabulated<Half::internal::math::Sigmoid>, 12)
+HALF_FUNCTOR(logistic, sigmoid, packet::Computed<Half::internal::math::Sigmoid>, 12)
 HALF_FUNCTOR(sqrt, sqrt, math::Sqrt, 10)
 HALF_FUNCTOR(cube, internal::cube, math::Cube, 10)
 HALF_FUNCTOR(round, round, packet::ToIntegralAway, 10)

@@ -3,7 +3,7 @@
 //
 // Half has so few values that a table of them all is 128 KiB, of which data of ordinary range touches about 30. A
 // look-up measured twice as fast as the estimate with its test, on any instruction set, and needs no care about
-// rounding.
+// rounding. Computed.h has the functions that can do without that test.
 
 #ifndef HALF_CORE_COEFFICIENTS_TABLE_H
 #define HALF_CORE_COEFFICIENTS_TABLE_H
