@@ -38,7 +38,7 @@ class SummingMembers : public Root {
  public:
   HALF_FUNC ScalarOf<Derived> sum() const {
     if constexpr (kIsDotTerms<Derived>) {
-      return half(wideDot(this->derived().lhs(), this->derived().rhs()));
+      return dense::dot(this->derived().lhs(), this->derived().rhs());
     } else {
       return reduce<cpu::SumReducer>(this->derived());
     }

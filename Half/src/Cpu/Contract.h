@@ -11,6 +11,7 @@
 #include "Product/Batched.h"
 #include "Product/Gemm.h"
 #include "Product/Gemv.h"
+#include "Product/Skinny.h"
 #include "Workers.h"
 
 namespace Half::internal::cpu {
@@ -79,19 +80,33 @@ class ContractionPlan {
     return padded * static_cast<double>(depth_) / static_cast<double>(2 * lanes) + scatter;
   }
 
+  /// Whether the operand that has this group is best streamed past the other's `columns`. The target has no say in it.
+  bool suitsSkinny(const AxisGroup& group, StrideIn operand, Index columns) const {
+    if (columns < 2 || columns > Skinny::kMaxColumns || extentOf(group) < 2 * columns || shape_.k.size() != 1)
+      return false;
+    AxisGroup folded = group;
+    fold(folded, operand);
+    return folded.size() == 1 &&
+           Skinny::suits(folded[0].extent, folded[0].*operand, depth_, shape_.k[0].*operand, columns);
+  }
+
   /// Puts the group that suits vectors in m, and the axes of each group in the order in which they are best read.
   void orient() {
     const bool vector = rows_ == 1 || columns_ == 1;
     // The order of the terms decides the bits, so it is settled before the orientation, which follows the target.
     const bool inA = isContiguous(shape_.k, &ContractionAxis::a), inB = isContiguous(shape_.k, &ContractionAxis::b);
     fold(shape_.k, (inA == inB ? rows_ >= columns_ : inA) ? &ContractionAxis::a : &ContractionAxis::b);
-    if (vector ? columns_ > 1 || (rows_ == 1 && a_.halves == nullptr)
-               : cost(shape_.n, columns_, rows_) < cost(shape_.m, rows_, columns_)) {
+    const bool streamsA = a_.halves != nullptr && suitsSkinny(shape_.m, &ContractionAxis::a, columns_);
+    const bool streamsB = b_.halves != nullptr && suitsSkinny(shape_.n, &ContractionAxis::b, rows_);
+    skinny_ = streamsA || streamsB;
+    if (skinny_  ? streamsB
+        : vector ? columns_ > 1 || (rows_ == 1 && a_.halves == nullptr)
+                 : cost(shape_.n, columns_, rows_) < cost(shape_.m, rows_, columns_)) {
       shape_ = exchangeOperands(std::move(shape_));
       std::swap(a_, b_);
       std::swap(rows_, columns_);
     }
-    const bool followA = isContiguous(shape_.m, &ContractionAxis::a) && (vector || depth_ > 4 * columns_);
+    const bool followA = skinny_ || (isContiguous(shape_.m, &ContractionAxis::a) && (vector || depth_ > 4 * columns_));
     fold(shape_.m, followA ? &ContractionAxis::a : &ContractionAxis::c);
     fold(shape_.n, &ContractionAxis::b);
     if (vector) fold(shape_.k, &ContractionAxis::a);
@@ -100,7 +115,7 @@ class ContractionPlan {
 
   void computeBlocks(const Workers& workers) const {
     if (columns_ == 1 && a_.halves != nullptr && Gemv::suits(shape_)) return computeBlocksWith<Gemv>(workers);
-    computeBlocksWith<Gemm>(workers);
+    skinny_ ? computeBlocksWith<Skinny>(workers) : computeBlocksWith<Gemm>(workers);
   }
 
   /// The block size, up to the one given, with which the last thread finishes first.
@@ -173,6 +188,7 @@ class ContractionPlan {
   Result c_;
   Update update_;
   Index batches_, rows_, columns_, depth_, slabDepth_ = 0;
+  bool skinny_ = false;
 };
 
 /// C = A * B, or as `update` says, accumulated in float. Each array is of half or of float; C overlaps neither operand.

@@ -20,17 +20,14 @@ void convertRun(const From* from, Index count, To* to) {
   if constexpr ((std::is_same_v<From, half> && kHasVectorConversion<To>) ||
                 (std::is_same_v<To, half> && kHasVectorConversion<From>)) {
     dispatch([&](auto target) { target.convert(from, count, to); });
-  } else if constexpr (std::is_integral_v<From> && std::is_same_v<To, half>) {
-    // Float holds every integer that does not overflow half, so nothing is rounded twice.
-    constexpr Index kBatch = 256;
-    float wide[kBatch];
-    for (Index first = 0; first < count; first += kBatch) {
-      const Index size = lesser(kBatch, count - first);
-      for (Index i = 0; i < size; ++i) wide[i] = static_cast<float>(from[first + i]);
-      convertRun(wide, size, to + first);
-    }
   } else {
-    for (Index i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
+    Index i = 0;
+    if constexpr ((kIsPlainInteger<From> && std::is_same_v<To, half>) ||
+                  (std::is_same_v<From, half> && kIsPlainInteger<To>)) {
+      dispatch([&](auto target) { target.convertIntegers(from, count / kIntegerBatch, to); });
+      i = count - count % kIntegerBatch;
+    }
+    for (; i < count; ++i) to[i] = static_cast<To>(from[i]);
   }
 }
 

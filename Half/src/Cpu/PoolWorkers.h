@@ -5,9 +5,11 @@
 #define HALF_CPU_POOL_WORKERS_H
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "Workers.h"
 
@@ -22,18 +24,24 @@ class SharedTasks {
   void work(int thread) {
     Index finished = 0;
     for (Index i = next_++; i < count_; i = next_++, ++finished) task_(i, thread);
+    if (finished == 0 || (unfinished_ -= finished) > 0) return;
     const std::lock_guard<std::mutex> lock(mutex_);
-    unfinished_ -= finished;
-    if (unfinished_ == 0) done_.notify_one();
+    done_.notify_one();
   }
 
+  /// The others are usually about to finish, and being woken takes as long as a small product.
   void wait() {
+    constexpr std::chrono::microseconds kLongestSpin(100);
+    const auto start = std::chrono::steady_clock::now();
+    while (unfinished_ > 0 && std::chrono::steady_clock::now() - start < kLongestSpin) std::this_thread::yield();
+    if (unfinished_ == 0) return;
     std::unique_lock<std::mutex> lock(mutex_);
     done_.wait(lock, [this] { return unfinished_ == 0; });
   }
 
  private:
-  Index count_, unfinished_;
+  Index count_;
+  std::atomic<Index> unfinished_;
   Task task_;
   std::atomic<Index> next_{0};
   std::mutex mutex_;

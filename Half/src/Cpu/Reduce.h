@@ -9,9 +9,14 @@
 #include "Convert.h"
 #include "Reduce/Lanes.h"
 #include "Source.h"
+#include "Transpose.h"
 #include "Workers.h"
 
 namespace Half::internal::cpu {
+
+/// The fewest terms that are worth a thread, and how many tasks let the others make up for one that is slow.
+inline constexpr double kTermsPerThread = 0x1p16;
+inline constexpr Index kTasksPerThread = 4;
 
 /// Adds `count` consecutive values of a source to one accumulator.
 template <class Reducer>
@@ -24,6 +29,24 @@ HALF_NOINLINE void reduceRun(typename Reducer::State& state, const Source& sourc
     source.fill(offset + done, size, buffer);
     Reducer::addRun(state, buffer, size, position + done);
   }
+}
+
+/// Reduces `count` consecutive values to one. It takes a fraction of the time to compile that `reduce` does.
+template <class Reducer, class Out>
+Out reduceAll(const Source& source, Index count, const Workers& available) {
+  using State = typename Reducer::State;
+  const Workers workers = available.limitedTo(static_cast<double>(count), kTermsPerThread);
+  const Index parts = workers.count == 1 ? 1 : kTasksPerThread * workers.count;
+  const Buffer<State> partials(parts - 1);
+  State total = Reducer::start();
+  workers.run(parts, [&](Index part, int /*thread*/) {
+    const Index first = count * part / parts;
+    State state = Reducer::start();
+    reduceRun<Reducer>(state, source, first, count * (part + 1) / parts - first, first);
+    (part == 0 ? total : partials.data()[part - 1]) = state;
+  });
+  for (Index part = 1; part < parts; ++part) total.merge(partials.data()[part - 1]);
+  return Reducer::template finish<Out>(total, count);
 }
 
 /// The axes of the input, fastest first, with their strides in `a`. The output is dense, in the order of `kept`.
@@ -57,19 +80,21 @@ class Reduction {
       for (Index i = 0; i < outputs_; ++i) out_[i] = finish(Reducer::start());
       return;
     }
-    const Workers workers = available.limitedTo(static_cast<double>(outputs_ * terms_), 0x1p16);
+    const Workers workers = available.limitedTo(static_cast<double>(outputs_ * terms_), kTermsPerThread);
     // A tile is some consecutive outputs. If tiles are too few for the threads, their terms are shared out too.
-    const Index tileWidth = inLanes_ ? kMaxLanes : greater(1, lesser(kMaxLanes, 16 * kChunk / terms_));
-    const Index across = ceilDivide(width_, tileWidth), tiles = across * (outputs_ / width_);
-    const Index parts =
-        workers.count == 1 ? 1 : lesser(ceilDivide(4 * workers.count, tiles), ceilDivide(terms_, kLeastTerms));
+    const Index widest = tileWidth();
+    const Index across = ceilDivide(width_, widest), tiles = across * (outputs_ / width_);
+    const Index parts = workers.count == 1 ? 1
+                                           : lesser(ceilDivide(kTasksPerThread * workers.count, tiles),
+                                                    ceilDivide(terms_, kLeastTerms));
     const Buffer<State> partials(parts > 1 ? parts * outputs_ : 0);
 
     workers.run(tiles * parts, [&](Index task, int /*thread*/) {
-      const Index tile = task % tiles, part = task / tiles, column = tile % across * tileWidth;
-      const Tile piece{tile / across * width_ + column, lesser(tileWidth, width_ - column), terms_ * part / parts,
+      const Index tile = task % tiles, part = task / tiles, column = tile % across * widest;
+      const Tile piece{tile / across * width_ + column, lesser(widest, width_ - column), terms_ * part / parts,
                        terms_ * (part + 1) / parts};
       if (parts > 1) return accumulate(piece, partials.data() + part * outputs_ + piece.output);
+      if (hasFewTerms()) return concludeFewTerms(piece);
       if (concludeInLanes(piece)) return;
       State states[kMaxLanes];
       accumulate(piece, states);
@@ -94,6 +119,12 @@ class Reduction {
 
   /// So few terms are short, and never shared among threads.
   static constexpr Index kLeastTerms = 256;
+  /// The most terms that are taken at once, where they lie in rows and where they have to be transposed into rows.
+  /// Sums have a kernel for runs that fill a vector.
+  static constexpr Index kFewRows = lesser(32, Lanes::kMaxRows);
+  static constexpr Index kLongestTransposed = Reducer::kConcludesUpTo > 0 ? kWidestVector - 1 : kFewRows;
+  /// The values in such rows, which stay in the first-level cache.
+  static constexpr Index kRowsSize = 4096;
   /// Rows narrower than this are taken several at a time, as one wide row.
   static constexpr Index kNarrow = 64;
 
@@ -118,6 +149,48 @@ class Reduction {
   bool hasShortRuns() const {
     return terms_ <= kLeastTerms && first_.a == 1 && first_.extent == terms_ && shape_.kept.size() == 1 &&
            shape_.kept[0].a == terms_;
+  }
+
+  /// Whether the terms are so few that a tile has them all at once, as rows.
+  bool hasFewTerms() const {
+    if (inLanes_) return terms_ <= kFewRows && shape_.reduced.size() <= 1;
+    return terms_ <= kLongestTransposed && hasShortRuns();
+  }
+
+  Index tileWidth() const {
+    if (!hasFewTerms()) return inLanes_ ? kMaxLanes : greater(1, lesser(kMaxLanes, 16 * kChunk / terms_));
+    // Whole vectors of halves, with the room that transposeRuns needs.
+    constexpr Index kStep = 2 * kWidestVector;
+    const bool inPlace = inLanes_ && source_.data != nullptr;
+    return inPlace ? kMaxLanes : lesser(kMaxLanes, kRowsSize / roundUp(terms_, 4) / kStep * kStep);
+  }
+
+  /// Each output has a lane to itself, and goes from the rows straight to its result.
+  HALF_NOINLINE void concludeFewTerms(const Tile& tile) const {
+    alignas(64) half runs[kRowsSize], buffer[kRowsSize];
+    Rows rows = {buffer, roundUp(tile.width, kWidestVector), terms_, tile.width};
+    const Index start = offsetIn(shape_.kept, tile.output);
+    if (!inLanes_) {
+      transposeRuns(source_.read(start, tile.width * terms_, runs), terms_, tile.width, buffer, rows.stride);
+    } else if (source_.data != nullptr) {
+      rows.data = source_.data + start, rows.stride = first_.a;
+    } else {
+      for (Index row = 0; row < terms_; ++row)
+        source_.fill(start + row * first_.a, tile.width, buffer + row * rows.stride);
+    }
+    Out* const out = out_ + tile.output;
+    Lanes lanes;
+    if constexpr (Reducer::kConcludesUpTo > 0) {
+      lanes.template conclude<Reducer::kConclusion>(rows, terms_, out);
+    } else {
+      lanes.reset(rows.width);
+      lanes.add(rows.data, rows.stride, rows.count, rows.width, 0);
+      for (Index i = 0; i < rows.width; ++i) {
+        State state = Reducer::start();
+        lanes.drain(i, state, 0, 1);
+        out[i] = Reducer::template finish<Out>(state, rows.count);
+      }
+    }
   }
 
   /// Reads short runs together, and calls `use(data, runs, index of the first in the tile)`.
@@ -208,9 +281,7 @@ class Reduction {
         readShortRuns(tile,
                       [&](const half* data, Index runs, Index first) { lanes.foldRuns(data, terms_, runs, first); });
       }
-      const auto count = static_cast<double>(terms_);
-      for (Index i = 0; i < tile.width; ++i) lanes.totals[i] = Reducer::conclude(lanes.totals[i], count);
-      convertRun(lanes.totals, tile.width, out_ + tile.output);
+      lanes.template conclude<Reducer::kConclusion>({nullptr, 0, 0, tile.width}, terms_, out_ + tile.output);
     }
     return Reducer::kConcludesUpTo > 0;
   }

@@ -4,6 +4,7 @@
 #ifndef HALF_CPU_SOURCE_H
 #define HALF_CPU_SOURCE_H
 
+#include "Convert.h"
 #include "Workers.h"
 
 namespace Half::internal::cpu {
@@ -24,6 +25,16 @@ struct Source {
     return buffer;
   }
 };
+
+/// Converts `count` values of a source, from `offset` on.
+template <class To>
+void convertSource(const Source& source, Index offset, Index count, To* to) {
+  alignas(64) half buffer[kChunk];
+  for (Index done = 0; done < count; done += kChunk) {
+    const Index size = lesser(kChunk, count - done);
+    convertRun(source.read(offset + done, size, buffer), size, to + done);
+  }
+}
 
 }  // namespace Half::internal::cpu
 

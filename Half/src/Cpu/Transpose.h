@@ -16,7 +16,7 @@ template <class T>
 inline constexpr int kSquareSide = 16 / sizeof(T);
 
 #if defined(HALF_DEVICE_PASS)
-template <class T, int Rows = kSquareSide<T>, class From, class To>
+template <class T, int Rows = kSquareSide<T>, int Columns = kSquareSide<T>, class From, class To>
 void transposeSquare(const From&, const To&) {}
 #else
 
@@ -63,21 +63,48 @@ HALF_ALWAYS_INLINE void shuffleRows(Row* rows, std::integer_sequence<int, At...>
   }
 }
 
-template <class T, int Rows, class From, class To, int... At>
+template <class T, int Rows, int Columns, class From, class To, int... At>
 HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to, std::integer_sequence<int, At...> lanes) {
   typename SquareRow<sizeof(T)>::Type rows[sizeof...(At)];
   (std::memcpy(&rows[At], from(At % Rows), sizeof rows[At]), ...);
   shuffleRows<kSquareSide<T> >(rows, lanes);
-  (std::memcpy(static_cast<void*>(to(At)), &rows[At], Rows * sizeof(T)), ...);
+  ((At < Columns ? std::memcpy(static_cast<void*>(to(At)), &rows[At], Rows * sizeof(T)) : nullptr), ...);
 }
 
-/// Reads the first `Rows` rows of a square, each at `from(i)`, and writes each column of those at `to(j)`.
-template <class T, int Rows = kSquareSide<T>, class From, class To>
+/// Reads the first `Rows` rows of a square, each at `from(i)`, and writes their first `Columns` columns, each at
+/// `to(j)`.
+template <class T, int Rows = kSquareSide<T>, int Columns = kSquareSide<T>, class From, class To>
 HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to) {
-  transposeSquare<T, Rows>(from, to, Unrolled<kSquareSide<T> >{});
+  transposeSquare<T, Rows, Columns>(from, to, Unrolled<kSquareSide<T> >{});
 }
 
 #endif
+
+/// Puts element k of run r at `rows[k * pitch + r]`, for `runs` runs that follow each other. `rows` has room for
+/// `length` rounded up to a multiple of four.
+HALF_NOINLINE inline void transposeRuns(const half* data, Index length, Index runs, half* rows, Index pitch) {
+  constexpr int kSide = kSquareSide<half>;
+  Index run = 0;
+  // The rows of a square are longer than short runs, and reach into those that follow.
+  for (; (run + kSide - 1) * length + greater(length, kSide) <= runs * length; run += kSide) {
+    const half* const first = data + run * length;
+    for (Index line = 0; line < kSide * length; line += 32) prefetch(first + line, kFarAhead);
+    const auto move = [&](Index k, auto columns) HALF_INLINE_LAMBDA {
+      transposeSquare<half, kSide, decltype(columns)::value>([&](int r) { return first + r * length + k; },
+                                                             [&](int j) { return rows + (k + j) * pitch + run; });
+    };
+    if (length >= kSide) {
+      for (Index k = 0; k < length; k += kSide) move(lesser(k, length - kSide), std::integral_constant<int, kSide>());
+    } else if (length <= kSide / 2) {
+      move(0, std::integral_constant<int, kSide / 2>());
+    } else {
+      move(0, std::integral_constant<int, kSide>());
+    }
+  }
+  for (; run < runs; ++run) {
+    for (Index k = 0; k < length; ++k) rows[k * pitch + run] = data[run * length + k];
+  }
+}
 
 }  // namespace Half::internal::cpu
 

@@ -6,6 +6,7 @@
 
 #include "Packets.h"
 #include "Casts.h"
+#include "IntegerCasts.h"
 #include "Numext.h"
 #include "Functors.h"
 #include "SpecialFunctions.h"

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "../../Backend/SoftVectors.h"
+#include "../../Cpu/Quad.h"
 #include "../../Math/Lanes.h"
 
 // Both passes of a GPU compiler must see the same types, and the device has no use for these.
@@ -17,6 +18,8 @@
 #define HALF_PACKETS
 
 namespace Half::internal::packet {
+
+using cpu::convertsNatively;
 
 using FloatPacket = Eigen::internal::packet_traits<float>::type;
 using IntPacket = Eigen::internal::packet_traits<int>::type;
@@ -41,12 +44,6 @@ HALF_NOINLINE inline Halves narrowInSoftware(Floats x) {
 // without -mf16c can still use that instruction.
 #if defined(__aarch64__)
 
-#if defined(HALF_NO_NATIVE)
-HALF_ALWAYS_INLINE bool convertsNatively() { return false; }
-#else
-HALF_ALWAYS_INLINE bool convertsNatively() { return true; }
-#endif
-
 HALF_ALWAYS_INLINE Floats widenNatively(Halves halves) {
   Floats x;
   asm("fcvtl %0.4s, %1.4h" : "=w"(x) : "w"(halves));
@@ -68,20 +65,6 @@ HALF_ALWAYS_INLINE Floats exactRoot(Floats x) {
 HALF_ALWAYS_INLINE bool any(Shorts mask) { return bitCast<std::uint64_t>(mask) != 0; }
 
 #else
-
-#if defined(HALF_NO_NATIVE)
-HALF_ALWAYS_INLINE bool convertsNatively() { return false; }
-#elif defined(__F16C__) || defined(__AVX512F__)
-HALF_ALWAYS_INLINE bool convertsNatively() { return true; }
-#else
-// Every CPU with AVX2 has F16C, which older compilers cannot ask for. Before start-up has looked at the CPU the
-// answer is no, and the software gives the same bits.
-HALF_ALWAYS_INLINE bool convertsNatively() { return __builtin_expect(__builtin_cpu_supports("avx2") != 0, 1); }
-#define HALF_GUARDED volatile  // or the instruction could be moved above the question
-#endif
-#if !defined(HALF_GUARDED)
-#define HALF_GUARDED
-#endif
 
 #if defined(EIGEN_VECTORIZE_AVX)
 using Register = Halves;
@@ -126,7 +109,6 @@ HALF_ALWAYS_INLINE Halves narrowNatively(Floats x) {
   asm HALF_GUARDED("vcvtps2ph $0, %1, %0" : "=" HALF_HALVES_IN(halves) : "x"(x));
   return fromRegister(halves);
 }
-#undef HALF_GUARDED
 #undef HALF_HALVES_IN
 
 HALF_ALWAYS_INLINE bool any(Shorts mask) {

@@ -6,6 +6,7 @@
 
 #include <Eigen/Core>
 
+#include "../Coefficients/Packet.h"
 #include "Whole.h"
 
 namespace Half::internal::dense {
@@ -22,6 +23,7 @@ template <class Partial, class Reducer, int Direction>
 class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   using Input = Unwidened<Bare<decltype(std::declval<Partial>().nestedExpression())>>;
   static constexpr bool kVertical = Direction == Eigen::Vertical;
+  static constexpr bool kHasPackets = packet::kEnabled && !kUsesLoops<Input>;
 
  public:
   using XprType = Partial;
@@ -29,7 +31,8 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   using CoeffReturnType = Scalar;
   enum {
     CoeffReadCost = Eigen::HugeCost,
-    Flags = (Eigen::internal::traits<Partial>::Flags & Eigen::RowMajorBit) | Eigen::LinearAccessBit,
+    Flags = (Eigen::internal::traits<Partial>::Flags & Eigen::RowMajorBit) | Eigen::LinearAccessBit |
+            (kHasPackets ? Eigen::PacketAccessBit : 0),
     Alignment = 0
   };
 
@@ -41,9 +44,18 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
   HALF_FUNC Scalar coeff(Index index) const {
     if constexpr (kUsesLoops<Input>) {
       const Index terms = kVertical ? input_.rows() : input_.cols();
+      const auto termAt = [&](Index i) -> half {
+        return kVertical ? evaluator_.coeff(i, index) : evaluator_.coeff(index, i);
+      };
+#if defined(HALF_QUADS)
+      if constexpr (cpu::kHasShortForm<Reducer>) {
+        return cpu::reduceShort<Reducer, Scalar>(terms, [&](Index first, auto lanes) HALF_INLINE_LAMBDA {
+          return cpu::gatherQuad<decltype(lanes)::value>([&](int lane) { return termAt(first + lane); });
+        });
+      }
+#endif
       auto state = Reducer::start();
-      for (Index i = 0; i < terms; ++i)
-        Reducer::add(state, kVertical ? evaluator_.coeff(i, index) : evaluator_.coeff(index, i), i);
+      for (Index i = 0; i < terms; ++i) Reducer::add(state, termAt(i), i);
       return Reducer::template finish<Scalar>(state, terms);
     } else {
       if (index < first_ || index >= end_) computeFrom(index);
@@ -51,20 +63,38 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
     }
   }
 
- private:
-  void computeFrom(Index index) const {
-    const Index outputs = kVertical ? input_.cols() : input_.rows();
-    const bool alongLines = kVertical != Reader<Input>::kRowMajor;
-    // Across lines, a cache line's worth of results costs no more than one.
-    const Index group = index == end_ ? cpu::kMaxLanes : alongLines ? 1 : 64;
-    first_ = index == end_ ? index : index - index % group;
-    end_ = cpu::lesser(outputs, index - index % group + group);
+  template <int LoadMode, class Packet>
+  HALF_ALWAYS_INLINE Packet packet(Index row, Index column) const {
+    return packet<LoadMode, Packet>(kVertical ? column : row);
+  }
 
+  template <int LoadMode, class Packet>
+  HALF_ALWAYS_INLINE Packet packet(Index index) const {
+    constexpr int kSize = Eigen::internal::unpacket_traits<Packet>::size;
+    if (index < first_ || index + kSize > end_) {
+      const bool follows = index >= first_ && index <= end_;
+      compute(index, index + (follows ? cpu::kMaxLanes : kSize));
+    }
+    return Eigen::internal::ploadu<Packet>(results_ + (index - first_));
+  }
+
+ private:
+  static constexpr bool kAlongLines = kVertical != Reader<Input>::kRowMajor;
+
+  void computeFrom(Index index) const {
+    // Across lines, a cache line's worth of results costs no more than one.
+    const Index group = index == end_ ? cpu::kMaxLanes : kAlongLines ? 1 : 64;
+    compute(index == end_ ? index : index - index % group, index - index % group + group);
+  }
+
+  HALF_NOINLINE void compute(Index first, Index end) const {
+    first_ = first;
+    end_ = cpu::lesser(kVertical ? input_.cols() : input_.rows(), end);
     const Reader<Input> reader(input_, evaluator_);
     cpu::ReductionShape shape;
-    shape.append(alongLines ? reader.length : end_ - first_, 1, alongLines);
-    shape.append(alongLines ? end_ - first_ : reader.lines, reader.stride, !alongLines);
-    const Index start = first_ * (alongLines ? reader.stride : 1);
+    shape.append(kAlongLines ? reader.length : end_ - first_, 1, kAlongLines);
+    shape.append(kAlongLines ? end_ - first_ : reader.lines, reader.stride, !kAlongLines);
+    const Index start = first_ * (kAlongLines ? reader.stride : 1);
     const auto fill = [&](Index offset, Index count, half* out) { reader(start + offset, count, out); };
     const half* data = reader.source().data;
     cpu::reduce<Reducer>({data != nullptr ? data + start : nullptr, fill}, shape, results_);
@@ -94,14 +124,7 @@ class WidenedVectorwise : public Eigen::VectorwiseOp<Xpr, Direction> {
 };
 
 /// A norm to divide by, which leaves a zero vector as it is.
-struct DivisorReducer : cpu::NormReducer {
-  HALF_FUNC static double conclude(double total, double /*count*/) { return total == 0 ? 1 : std::sqrt(total); }
-
-  template <class Out>
-  HALF_FUNC static Out finish(const State& state, Index /*count*/) {
-    return static_cast<Out>(conclude(state.total, 0));
-  }
-};
+using DivisorReducer = cpu::SquaresReducer<cpu::Conclusion::Divisor>;
 
 /// What they return for a half expression. These hide the members that Eigen composes from several rounded steps.
 template <class Xpr, int Direction>

@@ -11,6 +11,7 @@
 #include "../../Cpu/Reduce/Extrema.h"
 #include "../../Cpu/Reduce/Products.h"
 #include "../../Cpu/Reduce/Sums.h"
+#include "Quads.h"
 #include "Reader.h"
 
 namespace Half::internal::dense {
@@ -39,7 +40,14 @@ HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr) {
 
 /// Reduces a half expression to a half, or one cast to float to a float.
 template <class Reducer, class Xpr>
-HALF_FUNC ScalarOf<Xpr> reduce(const Xpr& xpr) {
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE ScalarOf<Xpr> reduce(const Xpr& xpr) {
+#if defined(HALF_QUADS)
+  if constexpr (cpu::kHasShortForm<Reducer> && kMayBeShort<Unwidened<Xpr>>) {
+    if (kUsesLoops<Xpr> || xpr.size() <= cpu::kShortSum) {
+      return cpu::reduceShort<Reducer, ScalarOf<Xpr>>(xpr.size(), quadsOf(unwidened(xpr)));
+    }
+  }
+#endif
   return Reducer::template finish<ScalarOf<Xpr>>(accumulate<Reducer>(unwidened(xpr)), xpr.size());
 }
 
@@ -72,6 +80,10 @@ HALF_FUNC double wideDot(const A& a, const B& b) {
   } else {
     const Reader<A> readA(a, left);
     const Reader<B> readB(b, right);
+    if (const half *x = readA.source().data, *y = readB.source().data; x != nullptr && y != nullptr) {
+      sum.addRun(x, y, a.size());
+      return sum.total;
+    }
     alignas(64) half chunkA[cpu::kChunk], chunkB[cpu::kChunk];
     for (Index first = 0; first < a.size(); first += cpu::kChunk) {
       const Index count = cpu::lesser(cpu::kChunk, a.size() - first);
@@ -79,6 +91,23 @@ HALF_FUNC double wideDot(const A& a, const B& b) {
     }
   }
   return sum.total;
+}
+
+template <class A, class B>
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE half dot(const A& a, const B& b) {
+#if defined(HALF_QUADS)
+  if constexpr (kUsesLoops<A> || kUsesLoops<B> || (kMayBeShort<A> && kMayBeShort<B>)) {
+    if (kUsesLoops<A> || kUsesLoops<B> || a.size() <= cpu::kShortSum) {
+      eigen_assert(a.size() == b.size() && "dot needs vectors of one size");
+      const auto left = quadsOf(a);
+      const auto right = quadsOf(b);
+      const auto products = [&](Index first, auto lanes)
+                                HALF_INLINE_LAMBDA { return left(first, lanes) * right(first, lanes); };
+      return cpu::roundFirst(cpu::sumInDouble(kUsesLoops<A> ? a.size() : b.size(), products));
+    }
+  }
+#endif
+  return half(wideDot(a, b));
 }
 
 /// The p-norm for any p, scaled by the largest magnitude so that no power leaves double's range.
@@ -158,7 +187,7 @@ struct redux_impl<Functor, Evaluator, Half::internal::dense::kWideTraversal, NoU
     namespace dense = Half::internal::dense;
     using Reducer = typename dense::ReducerFor<Functor>::Type;
     if constexpr (dense::kIsDotTerms<Xpr>) {
-      return Half::half(dense::wideDot(xpr.lhs(), xpr.rhs()));
+      return dense::dot(xpr.lhs(), xpr.rhs());
     } else if constexpr (Half::internal::kIsWidened<Xpr>) {
       return dense::reduce<Reducer>(xpr);
     } else {
@@ -190,7 +219,7 @@ struct HALF_INNER_PRODUCT {
 template <bool Conjugates, class A, class B>
 struct inner_product_impl<HALF_INNER_PRODUCT, false> {
   HALF_FUNC static Half::half run(const HALF_INNER_PRODUCT& operands) {
-    return Half::half(Half::internal::dense::wideDot(operands.a, operands.b));
+    return Half::internal::dense::dot(operands.a, operands.b);
   }
 };
 

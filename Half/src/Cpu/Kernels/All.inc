@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// The kernels, written once. A target includes this in its struct after defining widen, narrow and multiplyAdd.
+// The kernels, written once. A target includes this in its struct after defining the operations of Baseline.h.
 
 // A function template cannot take its instruction set from a template argument, hence the textual inclusion.
 

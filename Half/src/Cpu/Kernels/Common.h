@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -15,6 +16,9 @@
 
 /// A target defines HALF_SIMD for all its functions. Those that are called from outside are compiled only once.
 #define HALF_SIMD_ENTRY HALF_SIMD HALF_NOINLINE
+
+/// Follows the parameters of a lambda whose arguments are constants only once it is inlined.
+#define HALF_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace Half::internal::cpu {
 
@@ -32,11 +36,35 @@ HALF_ALWAYS_INLINE void prefetch(const half* data, Index distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// How far ahead a lone stream is fetched, and each of several. The hardware's own prefetcher stops at every page.
-inline constexpr Index kFarAhead = 2048, kNearAhead = 128;
+/// The most floats in a vector of any target.
+inline constexpr Index kWidestVector = 16;
+
+/// How far ahead a lone stream is fetched, each of several, and each row of a reduction. The hardware's own prefetcher
+/// stops at every page.
+inline constexpr Index kFarAhead = 2048, kNearAhead = 128, kRowAhead = 512;
 
 HALF_NOINLINE inline void addOneByOne(const half* data, Index count, ExactSum& total) {
   for (Index i = 0; i < count; ++i) total.add(data[i]);
+}
+
+/// The bits of a double that a float lacks. If they are cut, and the last that is kept set if any of them was, then
+/// rounding that float to half is still right.
+inline constexpr std::uint64_t kLostInFloat = (std::uint64_t{1} << 29) - 1;
+
+/// The integer types that have vectorised conversions, and how many values those take at a time.
+template <class T>
+inline constexpr bool kIsPlainInteger = std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8;
+inline constexpr Index kIntegerBatch = 128;
+
+/// An int32 that rounds to the same half.
+template <class Integer>
+HALF_ALWAYS_INLINE std::int32_t asInt32(Integer n) {
+  if constexpr (std::numeric_limits<Integer>::digits > 31) {
+    constexpr Integer kOverflows = 1 << 16;
+    n = n < kOverflows ? n : kOverflows;
+    if constexpr (std::is_signed_v<Integer>) n = n > -kOverflows ? n : -kOverflows;
+  }
+  return static_cast<std::int32_t>(n);
 }
 
 /// How a double takes in one more half.
@@ -46,6 +74,24 @@ template <Fold How>
 HALF_FUNC double folded(double total, double x) {
   return How == Fold::Sum ? total + x : How == Fold::SumOfSquares ? total + x * x : total * x;
 }
+
+/// What becomes of the fold of `count` halves before it is rounded. A `Divisor` is a root, but 1 in place of 0.
+enum class Conclusion { Total, Mean, Root, Divisor };
+
+template <Conclusion What>
+HALF_FUNC double concluded(double total, double count) {
+  if constexpr (What == Conclusion::Mean) {
+    hide(total, count);
+    return total / count;
+  }
+  return What == Conclusion::Total ? total : What == Conclusion::Divisor && total == 0 ? 1 : std::sqrt(total);
+}
+
+/// Rows of halves, `stride` apart. Each of their `width` columns has the terms of one result.
+struct Rows {
+  const half* data;
+  Index stride, count, width;
+};
 
 /// How values map to an Extremum's keys.
 struct KeyRule {
@@ -94,6 +140,14 @@ inline constexpr Index kStretch = 256;
 
 /// The columns of the tile of a product that one kernel keeps in registers.
 inline constexpr int kTileColumns = 6;
+
+/// Four vectors of a large operand, which are read in place and multiplied by a few columns.
+struct StreamedTile {
+  const half* data;
+  /// In halves: from one row or column to the next, and to what should be prefetched.
+  Index stride, ahead;
+  Index steps;
+};
 
 /// The rows whose dot products are formed at once.
 inline constexpr int kDotRows = 4;

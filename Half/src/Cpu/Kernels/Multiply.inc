@@ -4,26 +4,27 @@
 static constexpr Index kTileRows = kTileVectors * kLanes;
 
 template <int Vectors, int... At>
-HALF_SIMD static void multiplyTile(const float* a, const float* b, Index depth, float* c, Index columnStride,
+HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, float* c, Index columnStride,
                                    bool accumulate, std::integer_sequence<int, At...>) {
   Floats sums[] = {(static_cast<void>(At), Floats{})...};
-  (__builtin_prefetch(c + At / Vectors * columnStride + At % Vectors * kLanes, 1), ...);
-  for (const float* end = b + depth * kTileColumns; b != end; a += kTileRows, b += kTileColumns) {
-    ((sums[At] = multiplyAdd(load<Floats>(a + At % Vectors * kLanes), splat(b[At / Vectors]), sums[At])), ...);
+  if (accumulate) (__builtin_prefetch(c + At / Vectors * columnStride + At % Vectors * kLanes, 1), ...);
+  const Index step = panel.rowStride, apart = panel.columnStride;
+  for (const float *b = panel.data, *end = a + panel.rows * kTileRows; a != end; a += kTileRows, b += step) {
+    ((sums[At] = multiplyAdd(load<Floats>(a + At % Vectors * kLanes), splat(b[At / Vectors * apart]), sums[At])), ...);
   }
   if (accumulate) ((sums[At] += load<Floats>(c + At / Vectors * columnStride + At % Vectors * kLanes)), ...);
   (store(sums[At], c + At / Vectors * columnStride + At % Vectors * kLanes), ...);
 }
 
-/// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows by `depth`
-/// and `b` one panel of kTileColumns by `depth`, the depth varying slowest.
-HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const float* b, Index rows, Index depth, float* c,
+/// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the
+/// depth varying slowest.
+HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows, float* c,
                                            Index columnStride, bool accumulate) {
-  for (; rows > kTileRows - kLanes; rows -= kTileRows, a += kTileRows * depth, c += kTileRows) {
-    multiplyTile<kTileVectors>(a, b, depth, c, columnStride, accumulate, Unrolled<kTileVectors * kTileColumns>{});
+  for (; rows > kTileRows - kLanes; rows -= kTileRows, a += kTileRows * b.rows, c += kTileRows) {
+    multiplyTile<kTileVectors>(a, b, c, columnStride, accumulate, Unrolled<kTileVectors * kTileColumns>{});
   }
   for (; rows > 0; rows -= kLanes, a += kLanes, c += kLanes) {
-    multiplyTile<1>(a, b, depth, c, columnStride, accumulate, Unrolled<kTileColumns>{});
+    multiplyTile<1>(a, b, c, columnStride, accumulate, Unrolled<kTileColumns>{});
   }
 }
 
@@ -104,5 +105,66 @@ HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, cons
   for (; i < rows; i += kLanes) {
     const Index at = lesser(i, rows - kLanes);
     addColumnsAt(a + at, offsets, x, columns, at == i ? sums + i : last, sums + at, Unrolled<1>{});
+  }
+}
+
+/// With four vectors of the large operand, as many columns as leave a register for each of their factors. The
+/// narrowest target is not worth compiling a second tile for.
+static constexpr int kStreamColumns = kBytes * kTileVectors > 32 ? kTileVectors * kTileColumns / 4 : 2;
+
+/// One step of depth. The factors are held and the vectors pass, so that the two need only a register more than the sums.
+template <int Columns, int... At>
+HALF_SIMD static HALF_ALWAYS_INLINE void addStep(const half* a, Index apart, const Floats* factors, Floats* totals, std::integer_sequence<int, At...>) {
+  Floats x{};
+  ((x = At % Columns == 0 ? widen(a + At / Columns * apart) : x, totals[At] = multiplyAdd(x, factors[At % Columns], totals[At])), ...);
+}
+
+/// The tile's vectors are consecutive rows.
+template <int... J, int... At>
+HALF_SIMD static void streamColumns(std::false_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride, float* sums, Index sumStride,
+                                    std::integer_sequence<int, J...>, std::integer_sequence<int, At...> all) {
+  constexpr int kColumns = sizeof...(J);
+  Floats totals[] = {load<Floats>(sums + At % kColumns * sumStride + At / kColumns * kLanes)...};
+  const half* a = tile.data;
+  for (const float* const end = b + tile.steps; b != end; a += tile.stride, ++b) {
+    prefetchVectors<4>(a, tile.ahead);
+    const Floats factors[] = {splat(b[J * bStride])...};
+    addStep<kColumns>(a, kLanes, factors, totals, all);
+  }
+  (store(totals[At], sums + At % kColumns * sumStride + At / kColumns * kLanes), ...);
+}
+
+/// The tile's vectors lie along the depth, in four rows. A step is kWidestVector deep on every target, which a narrower
+/// one takes in several passes, so that all add the same terms in the same order.
+template <int... J, int... At>
+HALF_SIMD static void streamColumns(std::true_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride, float* sums, Index sumStride,
+                                    std::integer_sequence<int, J...>, std::integer_sequence<int, At...> all) {
+  constexpr int kColumns = sizeof...(J);
+  Four folded[] = {(static_cast<void>(At), Four{})...};
+  for (Index lane = 0; lane < kWidestVector; lane += kLanes) {
+    Floats totals[] = {(static_cast<void>(At), Floats{})...};
+    for (Index step = 0; step < tile.steps; ++step) {
+      const Index at = step * kWidestVector + lane;
+      // Each step fetches four steps of one of the next rows, in turn.
+      const Index ahead = tile.ahead + (step & 3) * (tile.stride - kWidestVector);
+      prefetch(tile.data + at, ahead), prefetch(tile.data + at, ahead + 2 * kWidestVector);
+      const Floats factors[] = {load<Floats>(b + J * bStride + at)...};
+      addStep<kColumns>(tile.data + at, tile.stride, factors, totals, all);
+    }
+    ((folded[At] = foldToFour(totals[At], folded[At])), ...);
+  }
+  (addSumsOfLanes(folded[J], folded[kColumns + J], folded[2 * kColumns + J], folded[3 * kColumns + J], sums + J * sumStride), ...);
+}
+
+/// Adds the tile times `columns` columns of `b` to those of `sums`. Both have room for one column more.
+template <bool Dots>
+HALF_SIMD_ENTRY static void streamTile(const StreamedTile& tile, const float* b, Index bStride, Index columns, float* sums,
+                                       Index sumStride) {
+  Index j = 0;
+  for (; kStreamColumns > 2 && j + kStreamColumns <= columns + 1 && j + 2 < columns; j += kStreamColumns) {
+    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride, Unrolled<kStreamColumns>{}, Unrolled<4 * kStreamColumns>{});
+  }
+  for (; j < columns; j += 2) {
+    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride, Unrolled<2>{}, Unrolled<8>{});
   }
 }

@@ -3,21 +3,32 @@
 
 static constexpr Index kKeyLanes = 2 * kLanes;
 
-/// Adding kCoarse rounds a half to eighths and leaves their number in the low bits of the float. What that rounding
-/// dropped, plus kFine, lies in [0.5, 1), where the last bit is 2^-24. Both bit patterns are summed as integers.
+/// Adding halves to kCoarse rounds them to eighths and leaves their number in the low bits of the float. What that
+/// rounding drops from up to four, plus kFine, lies in [0.5, 1], where the last bit is 2^-24. Both bit patterns are then
+/// summed as integers.
 static constexpr float kCoarse = 0x1.8p20F, kFine = 0.75F;
 
 struct SplitSum {
   Words coarse, fine, seen;
+  std::uint32_t groups;
 };
 
-HALF_SIMD static void addSplit(Floats x, SplitSum& sum) {
-  const Floats coarse = pinned(x + kCoarse);
-  // Written as a product so that it runs on the multiplier, which is otherwise idle.
-  const Floats fine = multiplyAdd(pinned(coarse - (kCoarse + kFine)), splat(-1), x);
+/// Three of the four additions are written as products, so that they run on the multiplier, which is otherwise idle.
+HALF_SIMD static void addSplit(Floats x, Floats& coarse, Floats& fine) {
+  const Floats before = coarse;
+  coarse = pinned(coarse + x);
+  const Floats dropped = multiplyAdd(multiplyAdd(coarse, splat(-1), before), splat(1), x);
+  fine = multiplyAdd(fine, splat(1), dropped);
+}
+
+template <int... At>
+HALF_SIMD static void addGroup(const half* data, SplitSum& sum, std::integer_sequence<int, At...>) {
+  Floats coarse = pinned(splat(kCoarse)), fine = pinned(splat(kFine));
+  (addSplit(widen(data + At * kLanes), coarse, fine), ...);
   sum.coarse += (Words)coarse;
   sum.fine += (Words)fine;
   sum.seen |= (Words)fine;
+  ++sum.groups;
 }
 
 HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
@@ -30,16 +41,12 @@ HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum&
     Index i = first;
     for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
       prefetchVectors<4>(data + i, kFarAhead);
-      addSplit(widen(data + i), sum);
-      addSplit(widen(data + i + kLanes), sum);
-      addSplit(widen(data + i + 2 * kLanes), sum);
-      addSplit(widen(data + i + 3 * kLanes), sum);
+      addGroup(data + i, sum, Unrolled<4>{});
     }
-    for (; i < last; i += kLanes) addSplit(widen(data + i), sum);
+    for (; i < last; i += kLanes) addGroup(data + i, sum, Unrolled<1>{});
 
-    const auto steps = static_cast<std::uint32_t>((last - first) / kLanes);
-    const Ints coarse = (Ints)(sum.coarse - steps * bitCast<std::uint32_t>(kCoarse));
-    const Ints fine = (Ints)(sum.fine - steps * bitCast<std::uint32_t>(kFine));
+    const Ints coarse = (Ints)(sum.coarse - sum.groups * bitCast<std::uint32_t>(kCoarse));
+    const Ints fine = (Ints)(sum.fine - sum.groups * bitCast<std::uint32_t>(kFine));
     const Words seenInLanes = sum.seen;
     std::int64_t units = 0;
     std::uint32_t seen = 0;
@@ -65,6 +72,11 @@ HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index cou
     const Index last = lesser(whole, first + kTermsPerFlush);
     Floats s0{}, s1{}, s2{}, s3{};
     Index i = first;
+    for (; a == b && i + 4 * kLanes <= last; i += 4 * kLanes) {
+      prefetchVectors<4>(a + i, kFarAhead);
+      const Floats x0 = widen(a + i), x1 = widen(a + i + kLanes), x2 = widen(a + i + 2 * kLanes), x3 = widen(a + i + 3 * kLanes);
+      s0 = multiplyAdd(x0, x0, s0), s1 = multiplyAdd(x1, x1, s1), s2 = multiplyAdd(x2, x2, s2), s3 = multiplyAdd(x3, x3, s3);
+    }
     for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
       prefetchVectors<4>(a + i, kFarAhead);
       prefetchVectors<4>(b + i, kFarAhead);
@@ -79,51 +91,85 @@ HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index cou
   return whole;
 }
 
+/// A sum runs on the multiplier, since conversions keep the adder busy.
 template <Fold How>
-HALF_SIMD static Doubles foldedLanes(Doubles total, Doubles x) {
-  return How == Fold::Sum ? total + x : How == Fold::SumOfSquares ? total + x * x : total * x;
+HALF_SIMD static void foldLanes(Floats terms, DoublePair& totals) {
+  DoublePair x;
+  toDoubles(terms, x);
+  if constexpr (How == Fold::Product) {
+    totals.low *= x.low, totals.high *= x.high;
+  } else {
+    totals.low = multiplyAdd(x.low, How == Fold::Sum ? 1 - Doubles{} : x.low, totals.low);
+    totals.high = multiplyAdd(x.high, How == Fold::Sum ? 1 - Doubles{} : x.high, totals.high);
+  }
+}
+
+template <Fold How>
+HALF_SIMD static void foldDown(const half* data, Index stride, Index rows, DoublePair& totals) {
+  for (; rows > 0; --rows, data += stride) {
+    prefetch(data, kRowAhead);
+    foldLanes<How>(widen(data), totals);
+  }
 }
 
 template <Fold How>
 HALF_SIMD_ENTRY static Index foldRows(const half* data, Index stride, Index rows, Index width, double* totals) {
   Index column = 0;
   for (; column + kLanes <= width; column += kLanes) {
-    auto low = load<Doubles>(totals + column), high = load<Doubles>(totals + column + kLanes / 2);
-    for (Index row = 0; row < rows; ++row) {
-      DoublePair x;
-      toDoubles(widen(data + row * stride + column), x);
-      low = foldedLanes<How>(low, x.low);
-      high = foldedLanes<How>(high, x.high);
-    }
-    store(low, totals + column);
-    store(high, totals + column + kLanes / 2);
+    DoublePair lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
+    foldDown<How>(data + column, stride, rows, lanes);
+    store(lanes.low, totals + column);
+    store(lanes.high, totals + column + kLanes / 2);
   }
   return column;
 }
 
-/// totals[r] = the fold of the r-th of `runs` runs that follow each other, for those whose last vector is in bounds.
+template <Conclusion What>
+HALF_SIMD static Doubles concludeLanes(Doubles totals, double count) {
+  if constexpr (What == Conclusion::Mean) {
+    Doubles counts = count - Doubles{};
+    // Or -ffast-math would multiply by one reciprocal.
+    asm("" : HALF_FLOAT_REGISTER(totals), HALF_FLOAT_REGISTER(counts));
+    return totals / counts;
+  }
+  if constexpr (What == Conclusion::Divisor) totals = choose(totals == Doubles{}, 1 - Doubles{}, totals);
+  return What == Conclusion::Total ? totals : squareRoots(totals);
+}
+
+/// Rounds the folds of the rows' columns or, if there are no rows, the `totals`.
+template <Fold How, Conclusion What, class Out>
+HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, double count, Out* out) {
+  if (rows.width < kLanes) return 0;
+  for (Index next = 0; next < rows.width; next += kLanes) {
+    const Index column = lesser(next, rows.width - kLanes);
+    DoublePair lanes = {};
+    if (rows.count == 0) {
+      lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
+    } else {
+      foldDown<How>(rows.data + column, rows.stride, rows.count, lanes);
+    }
+    write(toFloats<Out>(concludeLanes<What>(lanes.low, count), concludeLanes<What>(lanes.high, count)), out + column);
+  }
+  return rows.width;
+}
+
+/// totals[r] = the fold of the r-th of `runs` runs that follow each other, and are at least a vector long.
 template <Fold How>
-HALF_SIMD_ENTRY static Index foldRuns(const half* data, Index length, Index runs, double* totals) {
+HALF_SIMD_ENTRY static void foldRuns(const half* data, Index length, Index runs, double* totals) {
   static_assert(How != Fold::Product, "runs are padded with zeros");
-  const Index padded = roundUp(length, kLanes);
   Ints lanes;
   for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
-  const Ints inLast = lanes < static_cast<std::int32_t>(length + kLanes - padded);
-  Index run = 0;
-  for (; run * length + padded <= runs * length; ++run, data += length) {
-    Doubles low{}, high{};
-    for (Index i = 0; i < padded; i += kLanes) {
-      DoublePair x;
-      toDoubles((Floats)((Ints)widen(data + i) & (i + kLanes < padded ? ~Ints{} : inLast)), x);
-      low = foldedLanes<How>(low, x.low);
-      high = foldedLanes<How>(high, x.high);
+  // The last vector ends with the run, and so overlaps the one before.
+  const Ints isNew = lanes >= static_cast<std::int32_t>(roundUp(length, kLanes) - length);
+  for (Index run = 0; run < runs; ++run, data += length) {
+    DoublePair sums = {};
+    for (Index i = 0; i + kLanes < length; i += kLanes) {
+      prefetch(data + i, kFarAhead);
+      foldLanes<How>(widen(data + i), sums);
     }
-    low += high;
-    double total = low[0];
-    for (int lane = 1; lane < kLanes / 2; ++lane) total += low[lane];
-    totals[run] = total;
+    foldLanes<How>((Floats)((Ints)widen(data + length - kLanes) & isNew), sums);
+    totals[run] = sumOfLanes(sums.low + sums.high);
   }
-  return run;
 }
 
 HALF_SIMD static Shorts splatKey(int key) { return Shorts{} + static_cast<std::int16_t>(key); }
@@ -140,6 +186,7 @@ HALF_SIMD_ENTRY static Index raiseKey(const half* data, Index count, KeyRule rul
     prefetch(data + i, kFarAhead);
     best = larger(best, readKeys(data + i, rule));
   }
+  if (i > 0 && i < count) best = larger(best, readKeys(data + count - kKeyLanes, rule)), i = count;
   std::int16_t lanes[kKeyLanes], top = key;
   store(best, lanes);
   for (const std::int16_t lane : lanes) top = lane > top ? lane : top;
@@ -164,7 +211,10 @@ HALF_SIMD_ENTRY static Index raiseKeys(const half* data, Index stride, Index row
   Index column = 0;
   for (; column + kKeyLanes <= width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column);
-    for (Index row = 0; row < rows; ++row) best = larger(best, readKeys(data + row * stride + column, rule));
+    for (Index row = 0; row < rows; ++row) {
+      prefetch(data + row * stride + column, kRowAhead);
+      best = larger(best, readKeys(data + row * stride + column, rule));
+    }
     store(best, keys + column);
   }
   return column;

@@ -14,16 +14,20 @@ typedef std::uint16_t NarrowBits __attribute__((vector_size(kBytes / 2)));
 typedef double WideDoubles __attribute__((vector_size(kBytes * 2)));
 // NOLINTEND(modernize-use-using)
 
+/// With memcpy, GCC would move floats as integers, and keep each sum of a tile in a second register or on the stack.
+template <class Vector>
+struct __attribute__((packed, may_alias)) Unaligned {
+  Vector value;
+};
+
 template <class Vector>
 HALF_SIMD static Vector load(const void* from) {
-  Vector x;
-  __builtin_memcpy(&x, from, sizeof x);
-  return x;
+  return static_cast<const Unaligned<Vector>*>(from)->value;
 }
 
 template <class Vector>
 HALF_SIMD static void store(Vector x, void* to) {
-  __builtin_memcpy(to, &x, sizeof x);
+  static_cast<Unaligned<Vector>*>(to)->value = x;
 }
 
 // Before 12.4, nvcc takes `?:` on vectors, and a comparison of vectors of floats, only in a template.
@@ -37,11 +41,17 @@ HALF_SIMD static Vector larger(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
+template <class Vector>
+HALF_SIMD static Vector smaller(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+
 /// Subtracting zero is the identity even for -0, so the compiler leaves only the broadcast.
 HALF_SIMD static Floats splat(float x) { return x - Floats{}; }
 
 /// Keeps the operations that made `x` from being fused or reordered with those that use it.
-HALF_SIMD static Floats pinned(Floats x) {
+template <class Vector>
+HALF_SIMD static Vector pinned(Vector x) {
   asm("" : HALF_FLOAT_REGISTER(x));
   return x;
 }
@@ -62,11 +72,33 @@ HALF_SIMD static void toDoubles(Floats x, DoublePair& pair) {
   __builtin_memcpy(&pair, &wide, sizeof pair);
 }
 
-HALF_SIMD static float sumOfLanes(Floats x) {
-  typedef float Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+typedef float Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+
+/// Adds the lanes to `sum`, four at a time and in order.
+HALF_SIMD static Four foldToFour(Floats x, Four sum) {
   Four parts[kBytes / 16];
   __builtin_memcpy(parts, &x, sizeof x);
-  Four sum = parts[0];
-  for (int i = 1; i < kBytes / 16; ++i) sum += parts[i];
+  for (const Four part : parts) sum = pinned(sum + part);
+  return sum;
+}
+
+HALF_SIMD static float sumOfLanes(Floats x) {
+  const Four sum = foldToFour(x, -Four{});
   return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+HALF_SIMD static double sumOfLanes(Doubles x) {
+  typedef double Two __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+  Two parts[kBytes / 16];
+  __builtin_memcpy(parts, &x, sizeof x);
+  Two sum = parts[0];
+  for (int i = 1; i < kBytes / 16; ++i) sum += parts[i];
+  return sum[0] + sum[1];
+}
+
+/// Adds the sum of each vector's lanes to one of four floats.
+HALF_SIMD static void addSumsOfLanes(Four a, Four b, Four c, Four d, float* sums) {
+  const Four ab = Four{a[0], b[0], a[1], b[1]} + Four{a[2], b[2], a[3], b[3]};
+  const Four cd = Four{c[0], d[0], c[1], d[1]} + Four{c[2], d[2], c[3], d[3]};
+  store(load<Four>(sums) + (Four{ab[0], ab[1], cd[0], cd[1]} + Four{ab[2], ab[3], cd[2], cd[3]}), sums);
 }

@@ -22,7 +22,7 @@ class Gemm {
     columns = roundUp(columns, kTileColumns);
     bandRows_ = lesser(rows, kPackRows);
     packedA_ = memory.take<float>(bandRows_ * stretch);
-    packedB_ = memory.take<float>(columns * stretch);
+    packedB_ = memory.take<float>(columns * roundUp(stretch, kWidestVector));
     sums_ = memory.take<float>(depth > kStretch ? roundUp(rows, bandRows_) * columns : bandRows_ * kTileColumns);
     staging_ = memory.take<half>(lesser(greater(rows, columns), kPackRows) * stretch);
     for (Index** table : {&rowsInA_, &rowsInC_}) *table = memory.take<Index>(rows);
@@ -43,17 +43,40 @@ class Gemm {
       const Range stretch{block.depth.first + done, lesser(kStretch, block.depth.count - done)};
       listOffsets(shape.k, &ContractionAxis::a, stretch, 0, depthInA_);
       listOffsets(shape.k, &ContractionAxis::b, stretch, 0, depthInB_);
-      packPanels<kTileColumns>(block.b, {columnsInB_, columns, depthInB_, stretch.count}, kTileColumns, staging_,
-                               packedB_);
+      packColumns(block, columns, stretch.count);
       for (Index row = 0; row < block.rows.count; row += bandRows_) {
-        packPanels<kCell>(block.a, {rowsInA_ + row, lesser(bandRows_, rows - row), depthInA_, stretch.count},
-                          tile_.rows, staging_, packedA_);
+        packBand(block, row, lesser(bandRows_, rows - row), stretch.count);
         multiplyBand(block, row, {done, stretch.count});
       }
     }
   }
 
  private:
+  /// Columns of halves that are contiguous need only be widened. Others are interleaved into panels.
+  void packColumns(const Block& block, Index columns, Index depth) {
+    if (block.b.halves != nullptr && depth >= kWidestVector && consecutive(depthInB_, depth) == depth) {
+      panel_ = {packedB_, depth, kTileColumns, 1, roundUp(depth, kWidestVector)};
+      return dispatch([&](auto target) {
+        target.widenRuns(block.b.halves + depthInB_[0], columnsInB_, columns, depth, packedB_, panel_.columnStride);
+      });
+    }
+    panel_ = {packedB_, depth, kTileColumns, kTileColumns, 1};
+    packPanels<kTileColumns>(block.b, {columnsInB_, columns, depthInB_, depth}, kTileColumns, staging_, packedB_);
+  }
+
+  void packBand(const Block& block, Index row, Index padded, Index depth) {
+    const Index rows = lesser(padded, block.rows.count - row);
+    if (block.a.halves == nullptr || consecutive(rowsInA_ + row, rows) != rows) {
+      return packPanels<kCell>(block.a, {rowsInA_ + row, padded, depthInA_, depth}, tile_.rows, staging_, packedA_);
+    }
+    for (Index i = 0; i < rows; i += tile_.rows) {
+      dispatch([&](auto target) {
+        target.widenRuns(block.a.halves + rowsInA_[row + i], depthInA_, depth, lesser(tile_.rows, rows - i),
+                         packedA_ + i * depth, tile_.rows);
+      });
+    }
+  }
+
   /// The packed rows of A, which stay in the second-level cache, times every panel of B.
   void multiplyBand(const Block& block, Index row, Range stretch) {
     const Index rows = lesser(bandRows_, block.rows.count - row), columns = block.columns.count;
@@ -61,11 +84,20 @@ class Gemm {
     const Index firstRun = last ? consecutive(rowsInC_ + row, rows) : 0;
     for (Index column = 0; column < columns; column += kTileColumns) {
       float* sums = first && last ? sums_ : sums_ + row * roundUp(columns, kTileColumns) + column * bandRows_;
-      dispatch([&](auto target) {
-        target.multiplyPanels(packedA_, packedB_ + column * stretch.count, rows, stretch.count, sums, bandRows_,
-                              !first);
-      });
-      for (Index j = 0; last && j < lesser(kTileColumns, columns - column); ++j) {
+      MatrixView<const float> panel = panel_;
+      panel.data += column * (panel.rowStride == 1 ? panel.columnStride : stretch.count);
+      dispatch([&](auto target) { target.multiplyPanels(packedA_, panel, rows, sums, bandRows_, !first); });
+      if (!last) continue;
+      const Index count = lesser(kTileColumns, columns - column);
+      if (firstRun == rows && block.c.halves != nullptr) {
+        half* const c = block.c.halves + rowsInC_[row];
+        dispatch([&](auto target) {
+          for (Index j = 0; j < count; ++j)
+            target.updateRun(sums + j * bandRows_, rows, block.update, c + columnsInC_[column + j]);
+        });
+        continue;
+      }
+      for (Index j = 0; j < count; ++j) {
         storeSums(sums + j * bandRows_, rowsInC_ + row, rows, firstRun, block.update,
                   block.c + columnsInC_[column + j]);
       }
@@ -75,6 +107,8 @@ class Gemm {
   TileShape tile_;
   Index bandRows_;
   float *packedA_, *packedB_, *sums_;
+  /// The first of packedB_.
+  MatrixView<const float> panel_ = {};
   half* staging_;
   Index *rowsInA_, *rowsInC_, *columnsInB_, *columnsInC_, *depthInA_, *depthInB_;
 };

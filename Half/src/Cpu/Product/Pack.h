@@ -7,50 +7,16 @@
 #include <cstdint>
 #include <cstring>
 
+#include "../Transpose.h"
 #include "Block.h"
 
 namespace Half::internal::cpu {
 
 /// Halves are moved in cells of up to this many rows and steps of depth.
-inline constexpr int kCell = 8;
+inline constexpr int kCell = kSquareSide<half>;
 
 /// The most rows that are packed at once; a multiple of every panel's width.
 inline constexpr Index kPackRows = 192;
-
-#if defined(HALF_DEVICE_PASS)
-template <int Rows>
-void transposeCell(const half*, const Index*, Index, half*) {}
-#else
-typedef std::uint16_t CellRow __attribute__((vector_size(2 * kCell)));  // NOLINT(modernize-use-using): see Vectors.inc
-
-/// Interleaves the first halves of two rows, or with From = 4 the second.
-template <int From>
-CellRow interleave(CellRow a, CellRow b) {
-#if defined(__clang__)
-  return __builtin_shufflevector(a, b, From, From + 8, From + 1, From + 9, From + 2, From + 10, From + 3, From + 11);
-#else
-  const CellRow order = {From, From + 8, From + 1, From + 9, From + 2, From + 10, From + 3, From + 11};
-  return __builtin_shuffle(a, b, order);
-#endif
-}
-
-template <int Rows, int... At>
-void transposeCell(const half* from, const Index* rowOffsets, Index width, half* to,
-                   std::integer_sequence<int, At...>) {
-  CellRow rows[kCell];
-  (std::memcpy(&rows[At], from + rowOffsets[At % Rows], sizeof(CellRow)), ...);
-  // Three perfect shuffles transpose eight by eight.
-  const CellRow once[] = {interleave<At % 2 * 4>(rows[At / 2], rows[At / 2 + 4])...};
-  const CellRow twice[] = {interleave<At % 2 * 4>(once[At / 2], once[At / 2 + 4])...};
-  const CellRow columns[] = {interleave<At % 2 * 4>(twice[At / 2], twice[At / 2 + 4])...};
-  (std::memcpy(static_cast<void*>(to + At * width), &columns[At], Rows * sizeof(half)), ...);
-}
-
-template <int Rows>
-void transposeCell(const half* from, const Index* rowOffsets, Index width, half* to) {
-  transposeCell<Rows>(from, rowOffsets, width, to, Unrolled<kCell>{});
-}
-#endif
 
 /// Where a block's rows and steps of depth lie. The rows are padded to whole cells.
 struct PackSource {
@@ -92,7 +58,8 @@ void arrangePanels(const T* from, const PackSource& source, Index width, T* to) 
       }
       if constexpr (std::is_same_v<T, half>) {
         if (depthAdjoins[step]) {
-          transposeCell<CellRows>(from + depthOffsets[0], rowOffsets, width, cell);
+          transposeSquare<half, CellRows>([&](int i) { return from + depthOffsets[0] + rowOffsets[i]; },
+                                          [&](int k) { return cell + k * width; });
           continue;
         }
       }

@@ -15,7 +15,7 @@ namespace Half::internal::cpu {
 //   Lanes                                       narrow accumulators for consecutive outputs, good for kMaxRows rows:
 //                                               reset(width), add(data, stride, rows, width, firstRow), and
 //                                               drain(lane, state, position of row 0, positions from row to row)
-//   kConcludesUpTo, conclude(total, count)      if not 0, the most terms whose result may be rounded from one double
+//   kConcludesUpTo, kConclusion                 if not 0, the most terms whose result may be rounded from one double
 
 inline constexpr Index kMaxLanes = 1024;
 
@@ -23,14 +23,21 @@ template <Fold How>
 struct DoubleLanes {
   alignas(64) double totals[kMaxLanes];
 
-  /// Sets the lanes from `first` on to the folds of `runs` runs that follow each other.
+  /// Sets the lanes from `first` on to the folds of `runs` runs that follow each other, of kWidestVector or more.
   void foldRuns(const half* data, Index length, Index runs, Index first) {
-    Index run = 0;
-    dispatch([&](auto target) { run = target.template foldRuns<How>(data, length, runs, totals + first); });
-    for (; run < runs; ++run) {
-      double total = 0;
-      for (Index i = 0; i < length; ++i) total = folded<How>(total, data[run * length + i]);
-      totals[first + run] = total;
+    dispatch([&](auto target) { target.template foldRuns<How>(data, length, runs, totals + first); });
+  }
+
+  /// Rounds the fold of each column of the rows, or with no rows of each lane. It has `count` terms.
+  template <Conclusion What, class Out>
+  void conclude(const Rows& rows, Index count, Out* out) const {
+    const auto terms = static_cast<double>(count);
+    Index i = 0;
+    dispatch([&](auto target) { i = target.template concludeRows<How, What>(totals, rows, terms, out); });
+    for (; i < rows.width; ++i) {
+      double total = rows.count == 0 ? totals[i] : 0;
+      for (Index row = 0; row < rows.count; ++row) total = folded<How>(total, rows.data[row * rows.stride + i]);
+      out[i] = static_cast<Out>(concluded<What>(total, terms));
     }
   }
 

@@ -35,9 +35,8 @@ struct SumReducer {
     void drain(Index lane, State& state, Index /*position*/, Index /*step*/) const { state.addPartial(totals[lane]); }
   };
 
-  /// Up to this many values, the result may be rounded from `conclude` of their lane.
   static constexpr Index kConcludesUpTo = Lanes::kMaxRows;
-  static double conclude(double total, double /*count*/) { return total; }
+  static constexpr Conclusion kConclusion = Conclusion::Total;
 };
 
 struct MeanReducer : SumReducer {
@@ -48,10 +47,7 @@ struct MeanReducer : SumReducer {
 
   /// The mean of so few halves is either a tie of half or float, or too far from one for double to round onto it.
   static constexpr Index kConcludesUpTo = 2048;
-  static double conclude(double total, double count) {
-    hide(total, count);
-    return total / count;
-  }
+  static constexpr Conclusion kConclusion = Conclusion::Mean;
 };
 
 /// The sum of products of halves, in a double; long runs go through floats in stretches.
@@ -68,7 +64,7 @@ struct ProductSum {
   }
 };
 
-template <bool Root>
+template <Conclusion What>
 struct SquaresReducer {
   using State = ProductSum;
   HALF_FUNC static State start() { return {}; }
@@ -83,16 +79,16 @@ struct SquaresReducer {
   };
 
   static constexpr Index kConcludesUpTo = Lanes::kMaxRows;
-  HALF_FUNC static double conclude(double total, double /*count*/) { return Root ? std::sqrt(total) : total; }
+  static constexpr Conclusion kConclusion = What;
 
   template <class Out>
   HALF_FUNC static Out finish(const State& state, Index /*count*/) {
-    return static_cast<Out>(conclude(state.total, 0));
+    return static_cast<Out>(concluded<What>(state.total, 0));
   }
 };
 
-using SquaredNormReducer = SquaresReducer<false>;
-using NormReducer = SquaresReducer<true>;
+using SquaredNormReducer = SquaresReducer<Conclusion::Total>;
+using NormReducer = SquaresReducer<Conclusion::Root>;
 
 }  // namespace Half::internal::cpu
 

@@ -10,11 +10,92 @@
 
 namespace Half::internal::cpu {
 
-struct Avx512 {
+struct Avx512Kernels {
   static constexpr int kBytes = 64, kTileVectors = 4;
 #include "../Kernels/Vectors.inc"
 #include "X86.inc"
 #include "../Kernels/All.inc"
+};
+
+/// A half is a significand of 11 bits times a signed power of two, in units of 2^-24. The top six bits choose that
+/// power from here, so that it fits a short: from the lower 15 powers, or with `upper` from the others, over 2^15.
+struct SignedPowers {
+  constexpr explicit SignedPowers(bool upper) {
+    for (int top = 0; top < 64; ++top) {
+      const int field = top % 32, power = (field == 0 ? 0 : field - 1) - (upper ? kSplit : 0);
+      if (power >= 0 && power < kSplit) values[top] = static_cast<std::int16_t>((top < 32 ? 1 : -1) * (1 << power));
+    }
+  }
+
+  static constexpr int kSplit = 15;
+  std::int16_t values[64] = {};
+};
+
+struct Avx512 : Avx512Kernels {
+  /// On the halves' own 16 bits, which takes two thirds of the time that widening them does.
+  HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
+    // A lane gains less than 2^26 in each step.
+    constexpr Index kWidth = 2 * kLanes, kRun = 32 * kWidth, kRunsPerFlush = 16;
+    static constexpr SignedPowers kLower(false), kUpper(true);
+    if (count < kWidth) return 0;
+    for (Index first = 0; first < count; first += kRunsPerFlush * kRun) {
+      const Index last = lesser(count, first + kRunsPerFlush * kRun);
+      Shorts largest{};
+      // The sums of runs are kept in two parts of 16 bits, which cannot overflow.
+      Ints lowerParts[2] = {}, upperParts[2] = {};
+      for (Index run = first; run < last; run += kRun) {
+        Ints lower{}, upper{};
+        for (Index i = run, end = lesser(last, run + kRun); i < end; i += kWidth) {
+          prefetch(data + i, kFarAhead);
+          const Shorts bits =
+              __builtin_expect(i + kWidth <= end, 1) ? load<Shorts>(data + i) : lastOf(data + end, end - i);
+          const Shorts size = bits & splatKey(0x7FFF), normal = (bits & splatKey(0x3FF)) | splatKey(0x400);
+          const Shorts significand = smaller(size, normal), top = bits >> 10;
+          largest = larger(largest, size);
+          lower += scaled(significand, top, kLower);
+          upper += scaled(significand, top, kUpper);
+        }
+        lowerParts[0] += lower & 0xFFFF, lowerParts[1] += lower >> 16;
+        upperParts[0] += upper & 0xFFFF, upperParts[1] += upper >> 16;
+      }
+      const Ints notFinite = (Ints)(largest >= splatKey(0x7C00));
+      if (sumOfLanes(notFinite & 0x10001) == 0) {
+        total.addUnits(joined(lowerParts) + joined(upperParts) * (1 << SignedPowers::kSplit));
+      } else if (total.nonFinite != ExactSum::kNaN) {
+        addOneByOne(data + first, last - first, total);
+      }
+    }
+    return count;
+  }
+
+ private:
+  /// The vector that ends at `end`, with zeros for all but its last `count` halves.
+  HALF_SIMD static Shorts lastOf(const half* end, Index count) {
+    const Shorts following = {31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16,
+                              15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1,  0};
+    return load<Shorts>(end - 2 * kLanes) & (following < splatKey(static_cast<int>(count)));
+  }
+
+  /// The sums of neighbouring products. Only six bits of `top` count.
+  HALF_SIMD static Ints scaled(Shorts significands, Shorts top, const SignedPowers& powers) {
+    Ints sums;
+    asm("vpermi2w {%2, %1, %0|%0, %1, %2}"
+        : "+v"(top)
+        : "v"(load<Shorts>(powers.values)), "v"(load<Shorts>(powers.values + 32)));
+    asm("vpmaddwd {%2, %1, %0|%0, %1, %2}" : "=v"(sums) : "v"(significands), "v"(top));
+    return sums;
+  }
+
+  HALF_SIMD static std::int32_t sumOfLanes(Ints x) {
+    std::int32_t lanes[kLanes], sum = 0;
+    store(x, lanes);
+    for (const std::int32_t lane : lanes) sum += lane;
+    return sum;
+  }
+
+  HALF_SIMD static std::int64_t joined(const Ints* parts) {
+    return sumOfLanes(parts[0]) + std::int64_t{sumOfLanes(parts[1])} * (1 << 16);
+  }
 };
 
 }  // namespace Half::internal::cpu

@@ -24,6 +24,9 @@ struct Baseline {
   }
 
   static Floats multiplyAdd(Floats a, Floats b, Floats sum) { return pinned(sum + a * b); }
+  static Doubles multiplyAdd(Doubles a, Doubles b, Doubles sum) { return pinned(sum + a * b); }
+
+  static Doubles squareRoots(Doubles x) { return Doubles{std::sqrt(x[0]), std::sqrt(x[1])}; }
 
 #include "../Kernels/All.inc"
 };

@@ -31,6 +31,16 @@ struct Neon {
     return sum;
   }
 
+  static Doubles multiplyAdd(Doubles a, Doubles b, Doubles sum) {
+    asm("fmla %0.2d, %1.2d, %2.2d" : "+w"(sum) : "w"(a), "w"(b));
+    return sum;
+  }
+
+  static Doubles squareRoots(Doubles x) {
+    asm("fsqrt %0.2d, %0.2d" : "+w"(x));
+    return x;
+  }
+
 #include "../Kernels/All.inc"
 };
 

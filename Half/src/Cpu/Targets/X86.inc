@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: MPL-2.0
-// The three operations of a target, for AVX2 and AVX-512 alike: the operands' types choose the registers.
+// The operations of a target, for AVX2 and AVX-512 alike: the operands' types choose the registers.
 
 // They are assembly because <immintrin.h> alone takes as long to compile as most of <Eigen/Core>.
 
 HALF_SIMD static Floats widen(const half* from) {
   Floats x;
+#if defined(__clang__)
+  // Given the choice, it would copy the operand to the stack.
   asm("vcvtph2ps {%1, %0|%0, %1}" : "=v"(x) : "v"(load<NarrowBits>(from)));
+#else
+  // From memory, it needs no shuffle across lanes.
+  asm("vcvtph2ps {%1, %0|%0, %1}" : "=v"(x) : "vm"(load<NarrowBits>(from)));
+#endif
   return x;
 }
 
@@ -18,4 +24,14 @@ HALF_SIMD static void narrow(Floats x, half* to) {
 HALF_SIMD static Floats multiplyAdd(Floats a, Floats b, Floats sum) {
   asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
+}
+
+HALF_SIMD static Doubles multiplyAdd(Doubles a, Doubles b, Doubles sum) {
+  asm("vfmadd231pd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+
+HALF_SIMD static Doubles squareRoots(Doubles x) {
+  asm("vsqrtpd %0, %0" : "+v"(x));
+  return x;
 }

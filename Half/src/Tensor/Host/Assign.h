@@ -8,6 +8,7 @@
 
 #include "../Children.h"
 #include "../Shapes.h"
+#include "Copies.h"
 #include "Devices.h"
 
 namespace Half::internal::host {
@@ -43,6 +44,9 @@ class AssignEvaluator
   // The destination is checked only now: a Tensor also builds an evaluator to learn the shape that it must take.
   bool evalSubExprsIfNeeded(typename Base::EvaluatorPointerType data) {
     checkAssignment(destination_, source_, device_);
+    if constexpr (DirectCopy<Source>::value) {
+      if (Base::data() != nullptr && DirectCopy<Source>::run(Base::data(), source_, device_)) return false;
+    }
     return Base::evalSubExprsIfNeeded(data);
   }
 

@@ -54,9 +54,15 @@ class ReductionEvaluator
       : Base(op, device, unwidened(op.expression())), axes_(reducedAxesOf(op, extentsIn(input()))) {}
 
   void compute(typename Base::Scalar* out) const {
-    const cpu::ReductionShape shape = reductionShape(extentsIn(input()), axes_, kIsKind<Op, Kind::Trace>);
+    using Chosen = decltype(chooseReducer<ReducerOf<Reducer>>());
+    constexpr bool kIsTrace = kIsKind<Op, Kind::Trace>;
+    const Extents extents = extentsIn(input());
     withSource(input(), [&](const cpu::Source& source) {
-      cpu::reduce<decltype(chooseReducer<ReducerOf<Reducer>>())>(source, shape, out, this->workers());
+      if constexpr (kRankOf<Op> == 0 && !kIsTrace) {
+        *out = cpu::reduceAll<Chosen, typename Base::Scalar>(source, productOf(extents), this->workers());
+      } else {
+        cpu::reduce<Chosen>(source, reductionShape(extents, axes_, kIsTrace), out, this->workers());
+      }
     });
   }
 
