@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// Coefficient-wise expressions on arrays well beyond the cache.
+// Coefficient-wise expressions on arrays well beyond the cache, and on values from the whole range in it; casts and
+// transposes.
 
 #include "Peers.h"
 
@@ -14,12 +15,21 @@ struct MapWork {
   T a{0.75F};
   Map what;
 
-  MapWork(Index n, Map map) : x(n), y(map == Map::Axpy ? n : 0), results(n), what(map) {
+  MapWork(Index n, Map map, bool wholeRange = false) : x(n), y(map == Map::Axpy ? n : 0), results(n), what(map) {
     scatter(x.data(), n, 1);
     scatter(y.data(), y.size(), 2);
     // Irregular values in (-4, 4), so that as many lie near a tie as in real data.
     x *= T{3.9F};
     if (what == Map::Log) x = x.abs() + a;
+    // Any bits whose result is finite, and so a table's every line.
+    for (Index i = 0; wholeRange && i < n; ++i) {
+      constexpr std::uint64_t kLargestForExp = 0x4980, kLargest = 0x7BFF, kGolden = 0x9E3779B97F4A7C15;
+      const std::uint64_t hash = static_cast<std::uint64_t>(i) * kGolden >> 20;
+      const bool negative = what != Map::Log && hash % 2 == 0;
+      const auto bits =
+          static_cast<std::uint16_t>(1 + hash / 2 % (what == Map::Exp && !negative ? kLargestForExp : kLargest));
+      x(i) = static_cast<T>((negative ? -1.0F : 1.0F) * Half::half::fromBits(bits));
+    }
   }
 
   void run() {
@@ -43,6 +53,45 @@ struct MapWork {
   double size() const { return static_cast<double>(x.size()) * 1e-9; }
 };
 
+enum class Copy { FromBytes, FromBytesInTensor, FromLongs, ToBytes, ToBytesInTensor, Shuffle };
+
+template <class T>
+struct CopyWork {
+  Matrix<std::uint8_t> bytes;
+  Matrix<std::int64_t> longs;
+  Matrix<T> values, results;
+  Copy what;
+
+  CopyWork(Index side, Copy copy) : bytes(side, side), results(side, side), what(copy) {
+    for (Index i = 0; i < bytes.size(); ++i) bytes(i) = static_cast<std::uint8_t>(i % 251);
+    longs = bytes.cast<std::int64_t>();
+    values = longs.cast<float>().cast<T>();
+    if (what == Copy::ToBytes || what == Copy::ToBytesInTensor) bytes.setZero();
+  }
+
+  template <class Scalar>
+  static auto tensor(Matrix<Scalar>& m) {
+    return Eigen::TensorMap<Eigen::Tensor<Scalar, 2>>(m.data(), m.rows(), m.cols());
+  }
+
+  void run() {
+    if (what == Copy::FromBytes) results = bytes.cast<T>();
+    if (what == Copy::FromBytesInTensor) tensor(results) = tensor(bytes).template cast<T>();
+    if (what == Copy::FromLongs) results = longs.cast<T>();
+    if (what == Copy::ToBytes) bytes = values.template cast<std::uint8_t>();
+    if (what == Copy::ToBytesInTensor) tensor(bytes) = tensor(values).template cast<std::uint8_t>();
+    if (what == Copy::Shuffle) tensor(results) = tensor(values).shuffle(Eigen::array<Index, 2>{1, 0});
+  }
+
+  double error() {
+    if (what == Copy::ToBytes || what == Copy::ToBytesInTensor) results = bytes.cast<float>().cast<T>();
+    const Index side = longs.rows();
+    return sampledError(results.data(), results.size(),
+                        [&](Index i) { return wide(what == Copy::Shuffle ? longs(i / side, i % side) : longs(i)); });
+  }
+  double size() const { return static_cast<double>(bytes.size()) * 1e-9; }
+};
+
 void maps() {
   constexpr Index kSize = Index{1} << 26;
   const auto row = [](const char* name, Map map) {
@@ -53,6 +102,22 @@ void maps() {
   row("tanh", Map::Tanh);
   row("logistic", Map::Logistic);
   row("log", Map::Log);
+
+  for (const auto& [name, map] :
+       {std::pair("exp", Map::Exp), {"tanh", Map::Tanh}, {"logistic", Map::Logistic}, {"log", Map::Log}}) {
+    constexpr Index kCached = 50000;
+    compareWithFloat<MapWork>("whole range, cached", name, "Gelement/s", 5e-4, kCached, map, true);
+  }
+  const auto copy = [](const char* name, Copy what) {
+    constexpr Index kSide = 3000;
+    compareWithFloat<CopyWork>("copies", name, "Gelement/s", 0, kSide, what);
+  };
+  copy("from uint8", Copy::FromBytes);
+  copy("from uint8, tensor", Copy::FromBytesInTensor);
+  copy("from int64", Copy::FromLongs);
+  copy("to uint8", Copy::ToBytes);
+  copy("to uint8, tensor", Copy::ToBytesInTensor);
+  copy("shuffle", Copy::Shuffle);
 }
 
 const Suite suite(maps);

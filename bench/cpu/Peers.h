@@ -50,6 +50,18 @@ double sampledError(const T* results, Index count, const Exact& exactAt) {
   return std::sqrt(error / size);
 }
 
+/// Looser than the product bound, which is for more outputs than are sampled here.
+inline constexpr double kProductTolerance = 2.8e-4;
+
+template <class A, class B, class C>
+double productError(const A& a, const B& b, const C& c) {
+  return sampledError(c.data(), c.size(), [&](Index at) {
+    double sum = 0;
+    for (Index k = 0; k < a.cols(); ++k) sum += wide(a(at % c.rows(), k)) * wide(b(k, at / c.rows()));
+    return sum;
+  });
+}
+
 inline int allThreads() { return static_cast<int>(std::thread::hardware_concurrency()); }
 
 inline const Eigen::ThreadPoolDevice& allCores() {
@@ -78,6 +90,15 @@ void compare(const std::string& group, const std::string& name, const std::strin
            tolerance,
            {ours, contender<Work<float>>("float", size, arguments...),
             contender<Work<Eigen::half>>("Eigen::half", sampleSize, arguments...)}});
+}
+
+/// The same without Eigen::half.
+template <template <class> class Work, class... Arguments>
+void compareWithFloat(const std::string& group, const std::string& name, const std::string& unit, double tolerance,
+                      Arguments... arguments) {
+  if (!wanted(group, name)) return;
+  const Contender ours = contender<Work<Half::half>>("Half", arguments...);
+  measure({group, name, ours.work, unit, tolerance, {ours, contender<Work<float>>("float", arguments...)}});
 }
 
 }  // namespace bench

@@ -6,15 +6,6 @@
 namespace bench {
 namespace {
 
-template <class A, class B, class C>
-double productError(const A& a, const B& b, const C& c) {
-  return sampledError(c.data(), c.size(), [&](Index at) {
-    double sum = 0;
-    for (Index k = 0; k < a.cols(); ++k) sum += wide(a(at % c.rows(), k)) * wide(b(k, at / c.rows()));
-    return sum;
-  });
-}
-
 enum class Form { Plain, TransposedA, TransposedB, Tensor };
 
 template <class T>
@@ -73,15 +64,13 @@ struct VectorWork {
 };
 
 const Suite products([] {
-  // Looser than the product bound, which is for more outputs than are sampled here.
-  constexpr double kTolerance = 2.8e-4;
-  compare<VectorWork>("matrix times vector", "a * x", "Gelement/s", kTolerance, 10000, 5000, false);
-  compare<VectorWork>("matrix times vector", "a.transpose() * x", "Gelement/s", kTolerance, 10000, 5000, true);
+  compare<VectorWork>("matrix times vector", "a * x", "Gelement/s", kProductTolerance, 10000, 5000, false);
+  compare<VectorWork>("matrix times vector", "a.transpose() * x", "Gelement/s", kProductTolerance, 10000, 5000, true);
 
   for (const bool parallel : {false, true}) {
     const auto product = [&](const std::string& name, Index n, Form form) {
       compare<ProductWork>(parallel ? "products, all threads" : "products, one thread", name + " " + std::to_string(n),
-                           "GFLOP/s", kTolerance, n, 256, form, parallel ? allThreads() : 1);
+                           "GFLOP/s", kProductTolerance, n, 256, form, parallel ? allThreads() : 1);
     };
     for (const Index n : {1000, 1024, 2000}) {
       product("a * b", n, Form::Plain);
