@@ -22,9 +22,9 @@ function(half_local_hip_architectures variable)
   set(${variable} "${found}" PARENT_SCOPE)
 endfunction()
 
-# half_hipcc_knows(variable architecture): whether hipcc has the code generator and the device library for it.
-function(half_hipcc_knows variable architecture)
-  execute_process(COMMAND ${HALF_HIPCC} -xhip --offload-arch=${architecture} --cuda-device-only -S -o - /dev/null
+# half_compiler_knows(variable command architecture): whether it has the code generator and the device library for it.
+function(half_compiler_knows variable command architecture)
+  execute_process(COMMAND ${command} -xhip --offload-arch=${architecture} --cuda-device-only -S -o - /dev/null
     RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   string(COMPARE EQUAL "${failed}" 0 known)
   set(${variable} ${known} PARENT_SCOPE)
@@ -42,7 +42,7 @@ function(half_usable_hip_architectures variable)
       set(wanted gfx90a)
     endif()
     foreach(architecture IN LISTS wanted)
-      half_hipcc_knows(known ${architecture})
+      half_compiler_knows(known ${HALF_HIPCC} ${architecture})
       if(known)
         list(APPEND usable ${architecture})
       else()

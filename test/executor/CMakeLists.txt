@@ -14,7 +14,7 @@ list(FILTER sources EXCLUDE REGEX "/(Hardware|Hopper)\\.cu$")
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
 half_add_executable(executor Engines.cpp Fibers.cpp Gpus.cpp Instructions.cpp Layouts.cpp ${sources})
 target_link_libraries(executor PRIVATE half_test_runner half_test_main)
-target_include_directories(executor BEFORE PRIVATE include)
+target_include_directories(executor BEFORE PRIVATE ../runtime/include)
 target_compile_options(executor PRIVATE -fno-strict-aliasing)
 target_compile_definitions(executor PRIVATE
   HALF_GPU_API_HEADER="Cuda/Api.h" HALF_GPU_DEVICE_HEADER="executor/Device.h" HALF_GPU_ENGINES_HEADER="executor/Engines.h")
@@ -38,16 +38,18 @@ add_run(warp32 nvidia ${everything})
 add_run(warp64 gfx90a ${everything})
 add_run(gfx1100 gfx1100 ${everything})
 # The others differ from those only in their contractions,
-foreach(gpu gfx803 gfx906 gfx942)
+add_run(pascal pascal ${contractions},*/Views.cu)
+foreach(gpu gfx803 gfx906 gfx942 gfx1201)
   add_run(${gpu} ${gpu} ${contractions})
 endforeach()
-# and these share their lanes with gfx942 or gfx906.
-add_run(gfx908 gfx908 ${cores})
-add_run(gfx1030 gfx1030 ${cores})
+# and these share their lanes with one of those.
+foreach(gpu gfx908 gfx950 gfx1030 gfx11-generic)
+  add_run(${gpu} ${gpu} ${cores})
+endforeach()
 add_run(gfx90a_keep_subnormals gfx90a ${cores} HALF_EXECUTOR_KEEP_SUBNORMALS=1)
 
 # These pass only if the tests that they run report wrong elements.
-foreach(gpu gfx90a gfx1100)
+foreach(gpu gfx90a gfx1100 gfx1201)
   foreach(part input output)
     add_run(${gpu}_wrong_${part}_layout ${gpu} "--test-case=every lane*;--abort-after=1" HALF_EXECUTOR_WRONG_LAYOUT=${part})
     set_tests_properties(executor_${gpu}_wrong_${part}_layout PROPERTIES

@@ -4,7 +4,7 @@
 #ifndef HALF_TEST_EXECUTOR_DEVICE_H
 #define HALF_TEST_EXECUTOR_DEVICE_H
 
-#include <Half/src/Gpu/Runtime.h>
+#include <Half/src/Gpu/Resources.h>
 
 #include <cmath>
 #include <cstdint>
@@ -34,6 +34,9 @@ inline std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shif
 }
 
 inline float quickExp2(float x) { return std::exp2(x); }
+
+template <class Functor>
+inline constexpr bool kHidesItsResult = false;
 
 /// Reports what a GPU would refuse or get wrong, and aborts.
 [[noreturn]] void stop(const char* cause);

@@ -23,7 +23,7 @@ Engine Engine::of(const Context& context) {
   }
   if (architecture.waveWidth() != context.warpWidth())
     stop("device code would assume another wave width than the host");
-  switch (architecture.unit(executorKeepsSubnormals())) {
+  switch (architecture.unit(fake::keepsSubnormals())) {
     case amd::Unit::Fma:
       return engineOn<amd::Unit::Fma>();
     case amd::Unit::Dot:
@@ -34,6 +34,8 @@ Engine Engine::of(const Context& context) {
       return engineOn<amd::Unit::FloatMfma>();
     case amd::Unit::Wmma:
       return engineOn<amd::Unit::Wmma>();
+    case amd::Unit::Wmma12:
+      return engineOn<amd::Unit::Wmma12>();
   }
   stop("a unit has no engine");
 }

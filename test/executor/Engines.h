@@ -13,13 +13,15 @@ namespace Half::internal::gpu {
 
 struct AnyEpilogue {
   struct Share {
-    int tileColumns, thread, threads;
+    int tileColumns, thread, threads, begin, end;
+
+    Share between(int first, int last) const { return {tileColumns, thread, threads, first, last}; }
   };
 
   std::function<void(const FloatTile&, const Schedule::Work&, const Share&)> drain;
 
   static Share shareOf(const Schedule::Work&, int tileColumns, int thread, int threads) {
-    return {tileColumns, thread, threads};
+    return {tileColumns, thread, threads, 0, tileColumns};
   }
 };
 
@@ -42,7 +44,9 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   const auto plan = blocked::Launch::of(context, problem, engine.throughput);
   withSplits(context, epilogue, problem.batches, plan.schedule.tiling.splits, [&](const Epilogue& routed) {
     const auto drain = [&](const FloatTile& tile, const Schedule::Work& work, const AnyEpilogue::Share& share) {
-      routed.drain(tile, work, routed.shareOf(work, share.tileColumns, share.thread, share.threads));
+      routed.drain(
+          tile, work,
+          routed.shareOf(work, share.tileColumns, share.thread, share.threads).between(share.begin, share.end));
     };
     (plan.*engine.queue)(context, problem, AnyEpilogue{drain});
   });

@@ -127,7 +127,7 @@ void stop(const char* cause) {
   std::abort();
 }
 
-int warpWidth() { return executorProperties().warpSize; }
+int warpWidth() { return fake::properties().warpSize; }
 int threadIndex() { return block.running; }
 int blockThreads() { return block.threads; }
 std::int64_t blockIndex() { return block.index; }
@@ -152,7 +152,7 @@ void acrossWarp(void* operands, void (*instruction)(void* const*)) {
 
 void runGrid(const Grid& grid, int maxThreads, const std::function<void()>& thread) {
   if (grid.blocks < 1 || grid.threads > maxThreads || grid.threads % warpWidth() != 0 ||
-      grid.sharedBytes > executorProperties().sharedMemPerBlockOptin) {
+      grid.sharedBytes > sharedBytesPerBlock(fake::properties())) {
     stop("the launch has a shape that a GPU would refuse");
   }
   static std::mutex mutex;

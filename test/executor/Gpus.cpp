@@ -8,17 +8,21 @@
 
 #include <string>
 
-const cudaDeviceProp& executorProperties() {
+const cudaDeviceProp& fake::properties() {
   // The names are as HIP's runtime spells them. The counts of multiprocessors are made up, so that at each width the
   // planners both cut work up and leave it whole.
   static const cudaDeviceProp gpus[] = {{"nvidia", 24, 32, 232448},
+                                        {"pascal", 8, 32, 0},
                                         {"gfx803", 1, 64, 65536},
                                         {"gfx906:sramecc+:xnack-", 8, 64, 65536},
                                         {"gfx908:sramecc+:xnack-", 8, 64, 65536},
                                         {"gfx90a:sramecc+:xnack-", 1, 64, 65536},
                                         {"gfx942:sramecc+:xnack-", 24, 64, 65536},
                                         {"gfx1030", 8, 32, 65536},
-                                        {"gfx1100", 1, 32, 65536}};
+                                        {"gfx1100", 1, 32, 65536},
+                                        {"gfx950:sramecc+:xnack-", 24, 64, 163840},
+                                        {"gfx11-generic", 8, 32, 65536},
+                                        {"gfx1201", 8, 32, 65536}};
   static const cudaDeviceProp& chosen = []() -> const cudaDeviceProp& {
     const char* const wanted = std::getenv("HALF_EXECUTOR_GPU");
     for (const cudaDeviceProp& gpu : gpus) {
@@ -29,4 +33,4 @@ const cudaDeviceProp& executorProperties() {
   return chosen;
 }
 
-bool executorKeepsSubnormals() { return std::getenv("HALF_EXECUTOR_KEEP_SUBNORMALS") != nullptr; }
+bool fake::keepsSubnormals() { return std::getenv("HALF_EXECUTOR_KEEP_SUBNORMALS") != nullptr; }

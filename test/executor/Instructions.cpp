@@ -20,7 +20,7 @@ namespace {
 using executor::Slot;
 
 bool isOneOf(std::initializer_list<std::string_view> names) {
-  const std::string_view gpu = executorProperties().gcnArchName;
+  const std::string_view gpu = fake::properties().gcnArchName;
   return std::find(names.begin(), names.end(), gpu.substr(0, gpu.find(':'))) != names.end();
 }
 
@@ -39,8 +39,9 @@ const std::array<float, 0x10000> kValues = [] {
   return values;
 }();
 
-const bool kHasDot = !isOneOf({"nvidia", "gfx803"}), kHasMfma = isOneOf({"gfx908", "gfx90a", "gfx942"}),
-           kHasWmma = isOneOf({"gfx1100"});
+const bool kHasDot = !isOneOf({"nvidia", "pascal", "gfx803"}),
+           kHasMfma = isOneOf({"gfx908", "gfx90a", "gfx942", "gfx950"}),
+           kHasWmma = isOneOf({"gfx1100", "gfx11-generic"}), kHasWmma12 = isOneOf({"gfx1201"});
 
 bool isWrong(std::string_view part) {
   const char* const wrong = std::getenv("HALF_EXECUTOR_WRONG_LAYOUT");
@@ -95,8 +96,9 @@ void execute(void* const* lanes) {
       for (int j = 0; j < 16; ++j) products[j] += a[i][k] * b[k][j];
     }
     for (int j = 0; j < 16; ++j) {
-      // The likely mistake: the rows of the result as MFMA on doubles has them, or as the WMMA of gfx12 does.
-      const Slot mistaken = kLayout.lanes == 64 ? Slot{i % 4 * 16 + j, i / 4} : Slot{i / 8 * 16 + j, i % 8};
+      // The likely mistake: the rows of the result as MFMA on doubles has them, or as the other WMMA does.
+      const Slot otherWmma = (kLayout.copies == 2 ? executor::kWmma12 : executor::kWmma).output(i, j);
+      const Slot mistaken = kLayout.lanes == 64 ? Slot{i % 4 * 16 + j, i / 4} : otherWmma;
       const Slot slot = kWrongOutput ? mistaken : kLayout.output(i, j);
       float& sum = of(slot.lane).sums[slot.item];
       sum = truncated(sum + products[j]);
@@ -128,6 +130,10 @@ void mfma(Floats4& sums, float a, float b) { issue<executor::kMfmaOfFloats, floa
 
 void wmma(Floats8& sums, const Words<8>& a, const Words<8>& b) {
   issue<executor::kWmma, std::uint16_t>(kHasWmma, &sums, &a, &b);
+}
+
+void wmma(Floats8& sums, const Words<4>& a, const Words<4>& b) {
+  issue<executor::kWmma12, std::uint16_t>(kHasWmma12, &sums, &a, &b);
 }
 
 }  // namespace Half::internal::gpu::amd

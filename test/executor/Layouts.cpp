@@ -45,6 +45,8 @@ TEST_CASE("the layouts from AMD's calculator are IREE's too") {
   compareAll(kMfmaOfHalves, {1, 4, 16, 4}, {1, 4, 16, 4});
   compareAll(kMfmaOfFloats, {1, 4, 16, 1}, {1, 4, 16, 4});
   compareAll(kWmma, {1, 1, 0, 16}, {8, 2, 16, 1});
+  // IREE's table numbers the depth in another order, and its comment gives this one as the hardware's.
+  compareAll(kWmma12, {2, 2, 16, 4}, {1, 2, 16, 8});
 }
 
 }  // namespace

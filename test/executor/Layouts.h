@@ -37,9 +37,14 @@ inline Slot mfmaOutput(int i, int j) { return {i / 4 * 16 + j, i % 4}; }
 inline Slot wmmaInput(int i, int k) { return {i, k}; }
 inline Slot wmmaOutput(int i, int j) { return {16 * i % 32 + j, 16 * i / 32}; }
 
+/// On gfx12 the two halves of a wave take turns along k, every two registers.
+inline Slot wmma12Input(int i, int k) { return {k / 4 % 2 * 16 + i, k / 8 * 4 + k % 4}; }
+inline Slot wmma12Output(int i, int j) { return {i / 8 * 16 + j, i % 8}; }
+
 inline constexpr Layout kMfmaOfHalves = {64, 16, mfmaInput<16>, mfmaOutput, 1};
 inline constexpr Layout kMfmaOfFloats = {64, 4, mfmaInput<4>, mfmaOutput, 1};
 inline constexpr Layout kWmma = {32, 16, wmmaInput, wmmaOutput, 2};
+inline constexpr Layout kWmma12 = {32, 16, wmma12Input, wmma12Output, 1};
 
 }  // namespace executor
 

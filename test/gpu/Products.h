@@ -14,7 +14,7 @@ inline bool flushesSubnormals() {
   return false;
 #else
 #if !defined(HALF_HIP)
-  if (executorKeepsSubnormals()) return false;
+  if (fake::keepsSubnormals()) return false;
 #endif
   return std::strncmp(Half::GpuStream().deviceProperties().gcnArchName, "gfx90a", 6) == 0;
 #endif

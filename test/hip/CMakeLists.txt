@@ -14,19 +14,26 @@ if(TARGET half_demo)
   add_dependencies(half_gpu_tests half_demo)
 endif()
 
-# Debian's hipcc is older than gfx942 and gfx1100. A newer clang makes their code from its headers and libraries, but
-# cannot link a program for them.
+# Where hipcc is older than an architecture, a newer clang makes its code from the same headers and libraries, though it
+# cannot link a program.
 find_program(HALF_CLANG NAMES clang++-19 clang++)
 get_filename_component(rocm ${HALF_HIPCC}/../.. ABSOLUTE)
 find_path(HALF_ROCM_BITCODE ocml.bc PATHS ${rocm} ${rocm}/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES amdgcn/bitcode)
-set(architectures gfx803 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100)
+set(architectures gfx803 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx11-generic gfx1201)
 foreach(architecture IN LISTS architectures)
-  half_hipcc_knows(known ${architecture})
+  half_compiler_knows(known ${HALF_HIPCC} ${architecture})
   if(known)
     set(compiler_${architecture} ${HALF_HIPCC})
   elseif(HALF_CLANG AND HALF_ROCM_BITCODE)
-    set(compiler_${architecture} ${HALF_CLANG} --rocm-path=${rocm} --hip-device-lib-path=${HALF_ROCM_BITCODE}
-      --hip-device-lib=ocml.bc --hip-device-lib=ockl.bc)
+    set(clang ${HALF_CLANG} --rocm-path=${rocm} --hip-device-lib-path=${HALF_ROCM_BITCODE} --hip-device-lib=ocml.bc
+      --hip-device-lib=ockl.bc -mcode-object-version=6)
+    if(NOT architecture MATCHES generic)
+      list(POP_BACK clang)
+    endif()
+    half_compiler_knows(known "${clang}" ${architecture})
+    if(known)
+      set(compiler_${architecture} ${clang})
+    endif()
   endif()
 endforeach()
 
@@ -64,8 +71,11 @@ add_kernel_test(gfx906 gfx906 64 v_dot2_f32_f16)
 add_kernel_test(gfx908 gfx908 64 v_mfma_f32_16x16x16_?f16)
 add_kernel_test(gfx90a gfx90a 64 v_mfma_f32_16x16x16_?f16)
 add_kernel_test(gfx942 gfx942 64 v_mfma_f32_16x16x16_f16)
+add_kernel_test(gfx950 gfx950 64 v_mfma_f32_16x16x16_f16 -DTEST_CONTRACTION_ONLY)
 add_kernel_test(gfx1030 gfx1030 32 v_dot2c?_f32_f16)
 add_kernel_test(gfx1100 gfx1100 32 v_wmma_f32_16x16x16_f16)
+add_kernel_test(gfx11-generic gfx11-generic 32 v_wmma_f32_16x16x16_f16 -DTEST_CONTRACTION_ONLY)
+add_kernel_test(gfx1201 gfx1201 32 v_wmma_f32_16x16x16_f16)
 add_kernel_test(gfx90a_keep_subnormals gfx90a 64 v_mfma_f32_16x16x4_?f32 -DHALF_HIP_KEEP_SUBNORMALS -DTEST_CONTRACTION_ONLY)
 
 get_directory_property(tests TESTS)

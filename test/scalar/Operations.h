@@ -27,7 +27,7 @@
   X(fmaRelu, Triples, fmaRelu(a, b, c)) TEST_BINARY(X, addSat) TEST_BINARY(X, subSat) TEST_BINARY(X, mulSat)        \
   TEST_BINARY(X, fmin) TEST_BINARY(X, fmax) TEST_BINARY(X, fminimum) TEST_BINARY(X, fmaximum) TEST_BINARY(X, fdim)  \
   TEST_BINARY(X, pow) TEST_BINARY(X, atan2) TEST_BINARY(X, hypot) TEST_BINARY(X, fmod) TEST_BINARY(X, remainder)    \
-  TEST_BINARY(X, copysign) TEST_BINARY(X, nextafter)                                                                \
+  TEST_BINARY(X, copysign) TEST_BINARY(X, nextafter) TEST_BINARY(X, midpoint) X(lerp, Triples, lerp(a, b, c))       \
   TEST_UNARY(X, abs) TEST_UNARY(X, exp) TEST_UNARY(X, exp2) TEST_UNARY(X, exp10) TEST_UNARY(X, expm1)               \
   TEST_UNARY(X, log) TEST_UNARY(X, log2) TEST_UNARY(X, log10) TEST_UNARY(X, log1p) TEST_UNARY(X, sqrt)              \
   TEST_UNARY(X, rsqrt) TEST_UNARY(X, cbrt) TEST_UNARY(X, reciprocal) TEST_UNARY(X, sin) TEST_UNARY(X, cos)          \

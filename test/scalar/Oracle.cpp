@@ -134,6 +134,13 @@ void arithmeticTables() {
   });
   table("unfused", Domain::Triples,
         [](const Input& in) { return nearest(value(nearest(value(in.a) * value(in.b))) + value(in.c)); });
+  exactBinary("midpoint", [](double x, double y) { return (x + y) / 2; });
+  table("lerp", Domain::Triples, [](const Input& in) -> Word {
+    const double a = value(in.a), b = value(in.b), t = value(in.c);
+    // The ends are kept with the sign of their zero, as std::lerp keeps them.
+    if (std::isfinite(a + b + t) && (t == 0 || a == b || t == 1)) return t == 1 && a != b ? in.b : in.a;
+    return Real::of(mpfr_fma, Real(t), Real(b - a), Real(a)).toHalf();
+  });
   table("fma", Domain::Triples, fused);
   table("fmaSat", Domain::Triples, [](const Input& in) { return saturated(fused(in)); });
   table("fmaRelu", Domain::Triples, [](const Input& in) { return value(fused(in)) <= 0 ? 0 : fused(in); });

@@ -10,6 +10,10 @@
 #include "../Backend/NeedsCompiler.h"
 
 #if !defined(HALF_REFUSED)
+// Eigen marks its defaulted constructors for the device, which nvcc warns of dozens of times in each file.
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 20012
+#endif
 #include <Eigen/Core>
 #include <cstddef>
 

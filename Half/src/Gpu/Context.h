@@ -5,7 +5,7 @@
 #define HALF_GPU_CONTEXT_H
 
 #include "../Shape/ShortList.h"
-#include "Runtime.h"
+#include "Resources.h"
 
 #include <vector>
 
@@ -13,11 +13,11 @@ namespace Half::internal::gpu {
 
 class Context {
  public:
-  explicit Context(Stream stream) : device_(Device::current()), stream_(stream) {}
+  explicit Context(Stream stream) : device_(Device::of(stream)), current_(device_.number), stream_(stream) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() {
-    for (void* memory : scratch_) release(memory, stream_);
+    for (void* memory : scratch_) device_.release(memory, stream_);
   }
 
   const Device& device() const { return device_; }
@@ -36,6 +36,7 @@ class Context {
 
  private:
   const Device& device_;
+  OnDevice current_;
   Stream stream_;
   std::vector<void*> scratch_;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Checked calls to the GPU runtime, and what we keep for each device: its properties and a memory pool.
+// Checked calls to the GPU runtime.
 
 #ifndef HALF_GPU_RUNTIME_H
 #define HALF_GPU_RUNTIME_H
@@ -9,8 +9,6 @@
 #include HALF_GPU_API_HEADER
 
 #include <cstdint>
-#include <map>
-#include <mutex>
 #include <string>
 
 namespace Half::internal::gpu {
@@ -18,9 +16,14 @@ namespace Half::internal::gpu {
 using Stream = HALF_GPU_API(Stream_t);
 using Status = HALF_GPU_API(Error_t);
 
+/// For a call whose failure is not reported. The runtime would keep the error, and the program's next call be blamed.
+inline bool succeeded(Status status) noexcept {
+  if (status != HALF_GPU_API(Success)) static_cast<void>(HALF_GPU_API(GetLastError)());
+  return status == HALF_GPU_API(Success);
+}
+
 [[noreturn]] inline void fail(Status status, const std::string& action) {
-  // Reading the error clears it, so that the next call is not blamed for it.
-  static_cast<void>(HALF_GPU_API(GetLastError)());
+  succeeded(status);
   throw DeviceError(action + " failed: " + HALF_GPU_API(GetErrorString)(status), static_cast<int>(status));
 }
 
@@ -35,65 +38,63 @@ inline int currentDevice() {
   return device;
 }
 
-/// Holds one value for each GPU, made at its first use.
-template <class T>
-class PerDevice {
+inline bool hasSeveralDevices() {
+  static const bool several = [] {
+    int count = 0;
+    return succeeded(HALF_GPU_API(GetDeviceCount)(&count)) && count > 1;
+  }();
+  return several;
+}
+
+/// The GPU that runs a stream's work. The default stream is the current GPU's.
+inline int deviceOf(Stream stream) {
+  const int owner = stream != nullptr && hasSeveralDevices() ? deviceOwning(stream) : -1;
+  return owner >= 0 ? owner : currentDevice();
+}
+
+/// The GPU that has this memory, or else `otherwise`.
+inline int deviceHolding(const void* memory, int otherwise) {
+  PointerAttributes attributes = {};
+  const bool known = memory != nullptr && succeeded(HALF_GPU_API(PointerGetAttributes)(&attributes, memory));
+  return known && attributes.devicePointer != nullptr && attributes.device >= 0 ? attributes.device : otherwise;
+}
+
+/// Makes a GPU the thread's current one while it lives. If that fails, so do the checked calls that needed it.
+class OnDevice {
  public:
-  template <class Make>
-  const T& get(int device, Make make) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    auto found = values_.find(device);
-    if (found == values_.end()) found = values_.emplace(device, make()).first;
-    return found->second;
+  explicit OnDevice(int device) noexcept {
+    switched_ = hasSeveralDevices() && succeeded(HALF_GPU_API(GetDevice)(&before_)) && before_ != device &&
+                succeeded(HALF_GPU_API(SetDevice)(device));
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (switched_) succeeded(HALF_GPU_API(SetDevice)(before_));
   }
 
  private:
-  std::mutex mutex_;
-  std::map<int, T> values_;
+  int before_ = 0;
+  bool switched_;
 };
 
-struct Device {
-  int number;
-  DeviceProperties properties;
-  MemoryPool pool;
-
-  static const Device& current() {
-    static PerDevice<Device> devices;
-    const int number = currentDevice();
-    return devices.get(number, [number] { return open(number); });
-  }
-
-  /// The memory may be used by work queued on `stream` from now on.
-  void* allocate(std::size_t bytes, Stream stream) const {
-    void* memory = nullptr;
-    if (bytes == 0) return memory;
-    const Status status = HALF_GPU_API(MallocFromPoolAsync)(&memory, bytes, pool, stream);
-    if (status != HALF_GPU_API(Success)) fail(status, "allocating " + std::to_string(bytes) + " bytes on the GPU");
-    return memory;
-  }
+/// While a graph is captured, the runtime forbids every thread the calls that a graph could not replay. This allows
+/// them for set-up that no graph has to replay.
+class BesideCapture {
+ public:
+  BesideCapture() noexcept { exchange(); }
+  BesideCapture(const BesideCapture&) = delete;
+  BesideCapture& operator=(const BesideCapture&) = delete;
+  ~BesideCapture() { exchange(); }
 
  private:
-  static Device open(int number) {
-    Device device = {number, {}, {}};
-    check(HALF_GPU_API(GetDeviceProperties)(&device.properties, number), "reading the GPU's properties");
-    // The pool is our own because the default one returns its memory at every synchronisation, and that setting
-    // belongs to the program.
-    HALF_GPU_API(MemPoolProps) pool = {};
-    pool.allocType = HALF_GPU_API(MemAllocationTypePinned);
-    pool.location.type = HALF_GPU_API(MemLocationTypeDevice);
-    pool.location.id = number;
-    check(HALF_GPU_API(MemPoolCreate)(&device.pool, &pool), "creating a GPU memory pool");
-    std::uint64_t keptBytes = device.properties.totalGlobalMem / 8;
-    check(HALF_GPU_API(MemPoolSetAttribute)(device.pool, HALF_GPU_API(MemPoolAttrReleaseThreshold), &keptBytes),
-          "configuring a GPU memory pool");
-    return device;
-  }
+  void exchange() noexcept { succeeded(HALF_GPU_API(ThreadExchangeStreamCaptureMode)(&mode_)); }
+
+  HALF_GPU_API(StreamCaptureMode) mode_ = HALF_GPU_API(StreamCaptureModeRelaxed);
 };
 
-/// Frees memory once the work queued so far is done. Destructors call this, so it cannot throw; a device that has
-/// failed reports that again at the next checked call.
-inline void release(void* memory, Stream stream) noexcept {
-  if (memory != nullptr) static_cast<void>(HALF_GPU_API(FreeAsync)(memory, stream));
+inline bool isCapturing(Stream stream) noexcept {
+  auto status = HALF_GPU_API(StreamCaptureStatusNone);
+  return succeeded(HALF_GPU_API(StreamIsCapturing)(stream, &status)) && status != HALF_GPU_API(StreamCaptureStatusNone);
 }
 
 inline void copyBytes(void* to, const void* from, std::size_t bytes, Stream stream, const char* action) {

@@ -4,7 +4,7 @@
 #ifndef HALF_GPU_CUDA_DEVICE_H
 #define HALF_GPU_CUDA_DEVICE_H
 
-#include "../Runtime.h"
+#include "../Resources.h"
 
 #include <cstdint>
 #include <type_traits>
@@ -72,6 +72,18 @@ template <class Kernel>
 __global__ void __launch_bounds__(Kernel::kMaxThreads) entryWithCopy(Kernel kernel) {
   kernel();
 }
+
+/// Whether the host's pass sees `int` for what this functor returns, as it does for a lambda that is only `__device__`.
+template <class Functor>
+inline constexpr bool kHidesItsResult =
+#if !defined(__CUDACC_EXTENDED_LAMBDA__)
+    false;
+#elif __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
+    __nv_is_extended_device_lambda_closure_type(Functor);
+#else
+    __nv_is_extended_device_lambda_closure_type(Functor) &&
+    !__nv_is_extended_device_lambda_with_preserved_return_type(Functor);
+#endif
 
 /// Lets a kernel ask for all of a multiprocessor's shared memory.
 inline void allowAllSharedMemory(const void* function, const Device& device) {

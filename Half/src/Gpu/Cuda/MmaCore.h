@@ -81,7 +81,7 @@ class FragmentReader {
 template <class Copy>
 class MmaCore : public Copy {
  public:
-  static constexpr int kThreads = 128;
+  static constexpr int kThreads = 128, kStagedColumns = kTileColumns;
   static constexpr bool kLoadsAhead = false, kHasSteadyLoop = std::is_same_v<Copy, CopyAsynchronously>;
 
   /// Which operands are depth-major, and whether this warp's part of the tile is outside the result.
@@ -128,7 +128,7 @@ class MmaCore : public Copy {
   HALF_KERNEL_FUNC void multiply(const char* a, const char* b) { multiply(a, b, layouts_); }
   HALF_KERNEL_FUNC void complete() { complete(layouts_); }
 
-  HALF_KERNEL_FUNC void stage(char* tile) const {
+  HALF_KERNEL_FUNC void stage(char* tile, int /*first*/) const {
     HALF_UNROLL
     for (int i = 0; i < 4; ++i) stageFloats<32>(tile, sums_[i], firstRow() + 16 * i, firstColumn());
   }

@@ -10,7 +10,8 @@
 //   multiply(a, b)           reads all of a stage and adds it to the thread's accumulators
 //   complete()               does whatever of that was put off, to fill the time after a barrier
 //   kHasSteadyLoop           whether withLayouts(use) calls `use` with constants, which those three then also take
-//   stage(tile)              writes the accumulators as floats
+//   kStagedColumns           how many columns of the tile are staged at once. With half of them it can run on one
+//   stage. stage(tile, first)       writes the accumulators of those columns as floats
 
 #ifndef HALF_GPU_GEMM_BLOCKED_H
 #define HALF_GPU_GEMM_BLOCKED_H
@@ -152,6 +153,7 @@ class Loader {
 template <class Core, class Epilogue>
 struct Kernel {
   static constexpr int kMaxThreads = Core::kThreads;
+  static constexpr bool kMayHaveOneStage = staging::bytes(Core::kStagedColumns, sizeof(float)) <= kStageBytes;
 
   Problem problem;
   Schedule schedule;
@@ -204,6 +206,9 @@ struct Kernel {
         newTerm = cursor.advance(schedule);
       }
       Core::commit();
+      if constexpr (kMayHaveOneStage) {
+        if (stages == 1 && turn >= 0) syncBlock();
+      }
       if (turn == -1) {
         Core::wait(stages - 1);
         syncBlock();
@@ -219,10 +224,15 @@ struct Kernel {
         }
       }
     }
-    syncBlock();
-    core.stage(shared);
-    syncBlock();
-    epilogue.drain(FloatTile{shared}, work, epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads));
+    HALF_NO_UNROLL
+    for (int first = 0; first < kTileColumns; first += Core::kStagedColumns) {
+      char* const tile = shared - staging::bytes(first, sizeof(float));
+      syncBlock();
+      core.stage(tile, first);
+      syncBlock();
+      const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
+      epilogue.drain(FloatTile{tile}, work, share.between(first, first + Core::kStagedColumns));
+    }
   }
 
   HALF_KERNEL_FUNC int depthAt(const DepthCursor& cursor) const {
@@ -294,8 +304,8 @@ struct Launch {
     const double blockClocks = resident * double{kTileRows * kTileColumns * kBlockDepth} / throughput;
     const Index splits =
         chooseSplits(problem, Index{resident} * context.multiprocessors(), blockClocks, context.multiprocessors());
-    // A GPU without room for two stages refuses the launch.
-    return {Schedule::of(problem, {kTileColumns, 1, 1, splits}), greater(lesser(room / resident, 3), 2)};
+    // Only GPUs without matrix instructions have room for a single stage, and their core can do with it.
+    return {Schedule::of(problem, {kTileColumns, 1, 1, splits}), lesser(room / resident, 3)};
   }
 
   template <class Core, class Epilogue>

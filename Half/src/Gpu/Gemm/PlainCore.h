@@ -11,7 +11,8 @@ namespace Half::internal::gpu::blocked {
 /// A thread has every sixteenth row and every eighth column of the tile.
 class PlainCore : public CopyThroughRegisters {
  public:
-  static constexpr int kThreads = 128;
+  /// Maxwell and Pascal give a block 48 KiB of shared memory, less than a tile of floats.
+  static constexpr int kThreads = 128, kStagedColumns = kTileColumns / 2;
   static constexpr bool kLoadsAhead = false, kHasSteadyLoop = false;
 
   HALF_KERNEL_FUNC PlainCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
@@ -36,9 +37,10 @@ class PlainCore : public CopyThroughRegisters {
     }
   }
 
-  HALF_KERNEL_FUNC void stage(char* tile) const {
+  HALF_KERNEL_FUNC void stage(char* tile, int first) const {
     HALF_UNROLL
     for (int j = 0; j < kColumns; ++j) {
+      if (j * kColumnStep / kStagedColumns != first / kStagedColumns) continue;
       HALF_UNROLL
       for (int i = 0; i < kRows; ++i) {
         const int offset = staging::floatOffset(firstRow() + i * kRowStep, firstColumn() + j * kColumnStep);

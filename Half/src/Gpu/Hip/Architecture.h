@@ -10,7 +10,7 @@
 namespace Half::internal::gpu::amd {
 
 /// The instruction that contractions run on. Units.h describes each.
-enum class Unit { Fma, Dot, Mfma, FloatMfma, Wmma };
+enum class Unit { Fma, Dot, Mfma, FloatMfma, Wmma, Wmma12 };
 
 #if defined(HALF_HIP_KEEP_SUBNORMALS)
 inline constexpr bool kKeepSubnormals = true;
@@ -19,7 +19,8 @@ inline constexpr bool kKeepSubnormals = false;
 #endif
 
 struct Architecture {
-  /// Such as "gfx1100", or "gfx90a:sramecc+:xnack-" as the runtime gives it.
+  /// Such as "gfx1100"; "gfx90a:sramecc+:xnack-" as the runtime gives it; or a family, as "gfx11_generic". Compilers
+  /// spell the last with underscores or with hyphens.
   const char* name;
 
   template <class... Others>
@@ -34,10 +35,11 @@ struct Architecture {
   /// MI200 flushes subnormal halves in MFMA and in the packed dot product alike, but takes them once they are floats.
   HALF_FUNC constexpr Unit unit(bool keepSubnormals = kKeepSubnormals) const {
     if (startsWith("gfx90a")) return keepSubnormals ? Unit::FloatMfma : Unit::Mfma;
-    if (startsWith("gfx908", "gfx94", "gfx950")) return Unit::Mfma;
-    if (startsWith("gfx110", "gfx115")) return Unit::Wmma;
-    // The WMMA of gfx12 has other register layouts.
-    if (startsWith("gfx906", "gfx1011", "gfx1012", "gfx103", "gfx120")) return Unit::Dot;
+    // gfx9-4-generic has MFMA too. The other families of gfx9 and gfx10-1 have members without a dot product.
+    if (startsWith("gfx908", "gfx94", "gfx950", "gfx9-4-", "gfx9_4_")) return Unit::Mfma;
+    if (startsWith("gfx11")) return Unit::Wmma;
+    if (startsWith("gfx120", "gfx12-g", "gfx12_g")) return Unit::Wmma12;
+    if (startsWith("gfx906", "gfx1011", "gfx1012", "gfx103", "gfx10-3-", "gfx10_3_")) return Unit::Dot;
     return Unit::Fma;
   }
 };

@@ -76,7 +76,7 @@ class Core : public blocked::CopyThroughRegisters {
   using T = Tiles<Which>;
 
  public:
-  static constexpr int kThreads = 256;
+  static constexpr int kThreads = 256, kStagedColumns = blocked::kTileColumns;
   /// Two stages fill the 64 KiB of shared memory, so no second block is there to hide the loads. On gfx11 one
   /// is, since compute units pair up with twice that memory, and WMMA's operands leave no registers to wait in.
   static constexpr bool kLoadsAhead = Which != Unit::Wmma, kHasSteadyLoop = false;
@@ -108,7 +108,7 @@ class Core : public blocked::CopyThroughRegisters {
     }
   }
 
-  HALF_KERNEL_FUNC void stage(char* staged) const {
+  HALF_KERNEL_FUNC void stage(char* staged, int /*first*/) const {
     HALF_UNROLL
     for (int tile = 0; tile < kTiles; ++tile) {
       const int column = b_.place(tile / T::kDown, lane() % 16);

@@ -46,6 +46,9 @@ HALF_KERNEL_FUNC std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high
 
 HALF_KERNEL_FUNC float quickExp2(float x) { return __builtin_exp2f(x); }
 
+template <class Functor>
+inline constexpr bool kHidesItsResult = false;
+
 /// The kernel is read where the launch left it, at the start of the arguments. As a parameter it would be copied to
 /// each thread's scratch memory as soon as one of its arrays is indexed by a variable.
 template <class Kernel>

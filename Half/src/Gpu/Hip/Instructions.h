@@ -26,6 +26,8 @@ HALF_DEVICE void mfma(Floats4& sums, const Words<2>& a, const Words<2>& b);
 HALF_DEVICE void mfma(Floats4& sums, float a, float b);
 /// v_wmma_f32_16x16x16_f16, across 32 lanes.
 HALF_DEVICE void wmma(Floats8& sums, const Words<8>& a, const Words<8>& b);
+/// The same on gfx12, where no lane repeats another's operands.
+HALF_DEVICE void wmma(Floats8& sums, const Words<4>& a, const Words<4>& b);
 
 /// v_readfirstlane_b32, for a value that all lanes have: the compiler can then branch on it without masking lanes.
 HALF_DEVICE int uniform(int value);
@@ -52,10 +54,15 @@ HALF_KERNEL_FUNC void mfma(Floats4& sums, float a, float b) {
   sums = __builtin_amdgcn_mfma_f32_16x16x4f32(a, b, sums, 0, 0, 0);
 }
 
-// Compilers from before gfx11 do not know the name.
+// Compilers from before gfx11 and gfx12 do not know the names.
 #if __clang_major__ >= 15
 HALF_KERNEL_FUNC void wmma(Floats8& sums, const Words<8>& a, const Words<8>& b) {
   sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(asHalves(a), asHalves(b), sums);
+}
+#endif
+#if __clang_major__ >= 18
+HALF_KERNEL_FUNC void wmma(Floats8& sums, const Words<4>& a, const Words<4>& b) {
+  sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(asHalves(a), asHalves(b), sums);
 }
 #endif
 

@@ -93,6 +93,19 @@ struct Tiles<Unit::Wmma> {
   static HALF_KERNEL_FUNC void multiply(Sums& sums, const Words<8>& a, const Words<8>& b, int) { wmma(sums, a, b); }
 };
 
+/// On gfx12 each 16 lanes give half of the depth, in any order that A and B agree on, and get eight adjacent rows.
+template <>
+struct Tiles<Unit::Wmma12> {
+  static constexpr int kLanes = 32, kDown = 4, kAcross = 2, kDepth = 8, kStep = 16, kParts = 1;
+  using Sums = Floats8;
+
+  static HALF_KERNEL_FUNC int rowOfA(int lane) { return lane % 16; }
+  static HALF_KERNEL_FUNC int depthOf(int lane) { return lane / 16 * kDepth; }
+  static HALF_KERNEL_FUNC int rowOfSum(int lane, int i) { return lane / 16 * 8 + i; }
+
+  static HALF_KERNEL_FUNC void multiply(Sums& sums, const Words<4>& a, const Words<4>& b, int) { wmma(sums, a, b); }
+};
+
 /// For the planner: the multiply-adds a clock that a compute unit can issue, halved for the loads. Not measured.
 inline double multiplyAddsPerClock(Unit unit) {
   return unit == Unit::Fma ? 32 : unit == Unit::Dot || unit == Unit::FloatMfma ? 64 : 256;

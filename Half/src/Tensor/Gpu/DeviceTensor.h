@@ -4,7 +4,7 @@
 #ifndef HALF_TENSOR_GPU_DEVICE_TENSOR_H
 #define HALF_TENSOR_GPU_DEVICE_TENSOR_H
 
-#include "../../Gpu/Runtime.h"
+#include "../../Gpu/Resources.h"
 #include "../Axes.h"
 
 #include <limits>
@@ -13,8 +13,8 @@
 
 namespace Half {
 
-/// Usable wherever a TensorMap is. It is move-only and starts uninitialised. Its memory is taken and returned in the
-/// order of the device's stream, which must outlive it.
+/// Usable wherever a TensorMap is. It is move-only and starts uninitialised. Its memory is on the GPU of the device's
+/// stream, and is taken and returned in the order of that stream, which must outlive it.
 template <class T, int Rank, int Layout = Eigen::ColMajor>
 class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   static_assert(std::is_trivially_copyable_v<T>, "a DeviceTensor holds trivial scalars");
@@ -28,7 +28,9 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
 
   /// Throws `DeviceError` if the memory cannot be had, and std::invalid_argument for an impossible shape.
   HALF_TAGGED DeviceTensor(const Eigen::GpuDevice& device, const Eigen::array<Eigen::Index, Rank>& dimensions)
-      : Map(allocate(device, dimensions), dimensions), stream_(device.stream()) {}
+      : Map(allocate(device, dimensions), dimensions),
+        gpu_(&internal::gpu::Device::of(device.stream())),
+        stream_(device.stream()) {}
 
   template <class... Extents,
             std::enable_if_t<sizeof...(Extents) == Rank && (std::is_integral_v<Extents> && ...), int> = 0>
@@ -41,17 +43,19 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
     upload(host);
   }
 
-  HALF_TAGGED DeviceTensor(DeviceTensor&& other) noexcept : Map(other.take()), stream_(other.stream_) {}
+  HALF_TAGGED DeviceTensor(DeviceTensor&& other) noexcept
+      : Map(other.take()), gpu_(other.gpu_), stream_(other.stream_) {}
 
   HALF_TAGGED DeviceTensor& operator=(DeviceTensor&& other) noexcept {
     const Map taken = other.take();
-    internal::gpu::release(this->data(), stream_);
+    gpu_->release(this->data(), stream_);
     rebind(taken);
+    gpu_ = other.gpu_;
     stream_ = other.stream_;
     return *this;
   }
 
-  HALF_TAGGED ~DeviceTensor() { internal::gpu::release(this->data(), stream_); }
+  HALF_TAGGED ~DeviceTensor() { gpu_->release(this->data(), stream_); }
 
   /// Eigen's binary operators name their right operand by its own type, and fetch it through this.
   HALF_TAGGED const DeviceTensor& derived() const { return *this; }
@@ -59,6 +63,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   /// Queues a copy of `size()` elements from the host. Ordinary memory may be reused at once; page-locked memory only
   /// when the stream has done the copy.
   HALF_TAGGED void upload(const T* host) {
+    const internal::gpu::OnDevice there(gpu_->number);
     internal::gpu::copyBytes(this->data(), host, bytes(), stream_, "copying to the GPU");
   }
 
@@ -71,6 +76,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
 
   /// Copies `size()` elements to the host after all queued work, and waits for them.
   HALF_TAGGED void download(T* host) const {
+    const internal::gpu::OnDevice there(gpu_->number);
     internal::gpu::copyBytes(host, this->data(), bytes(), stream_, "copying from the GPU");
     internal::gpu::synchronize(stream_);
   }
@@ -88,6 +94,8 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   }
 
  private:
+  HALF_TAGGED friend const internal::gpu::Device& gpuHolding(const DeviceTensor& tensor) { return *tensor.gpu_; }
+
   template <class List>
   HALF_TAGGED static Eigen::array<Eigen::Index, Rank> arrayOf([[maybe_unused]] const List& list) {
     Eigen::array<Eigen::Index, Rank> array{};
@@ -107,7 +115,8 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
       }
       size *= extent;
     }
-    return static_cast<T*>(internal::gpu::Device::current().allocate(static_cast<std::size_t>(size), device.stream()));
+    return static_cast<T*>(
+        internal::gpu::Device::of(device.stream()).allocate(static_cast<std::size_t>(size), device.stream()));
   }
 
   template <class Host>
@@ -135,6 +144,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
     return map;
   }
 
+  const internal::gpu::Device* gpu_;
   internal::gpu::Stream stream_;
 };
 

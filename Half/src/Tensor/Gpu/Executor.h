@@ -65,7 +65,9 @@ class WholeEvaluator {
     return true;
   }
 
-  void cleanup() { release(std::exchange(result_, nullptr), device_->stream()); }
+  void cleanup() {
+    if (result_ != nullptr) Device::of(device_->stream()).release(std::exchange(result_, nullptr), device_->stream());
+  }
 
   HALF_FUNC Scalar coeff(Index index) const { return result_[index]; }
   HALF_FUNC Scalar* data() const { return result_; }

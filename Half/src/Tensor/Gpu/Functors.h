@@ -111,7 +111,11 @@ auto functorOf([[maybe_unused]] const Xpr& xpr) {
   } else if constexpr (kIsNode<Eigen::TensorSelectOp, Xpr>) {
     return Choose();
   } else {
-    return PairedForm<Bare<decltype(xpr.functor())>>::of(xpr.functor());
+    using Functor = Bare<decltype(xpr.functor())>;
+    static_assert(
+        !kHidesItsResult<Functor> || std::is_same_v<ScalarOf<Xpr>, int>,
+        "write the lambda as [] __host__ __device__ (...): nvcc hides from Eigen what a __device__ one returns");
+    return PairedForm<Functor>::of(xpr.functor());
   }
 }
 

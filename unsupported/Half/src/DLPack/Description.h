@@ -38,14 +38,16 @@ inline std::string spell(const DLDevice& device) {
 inline DLDevice hostDevice() { return {kDLCPU, 0}; }
 
 #if defined(EIGEN_USE_GPU)
-/// The GPU that an assignment would run on.
-inline DLDevice currentGpu() {
+inline DLDevice gpuNumbered(int number) {
 #if defined(EIGEN_USE_HIP)
-  return {kDLROCM, gpu::currentDevice()};
+  return {kDLROCM, number};
 #else
-  return {kDLCUDA, gpu::currentDevice()};
+  return {kDLCUDA, number};
 #endif
 }
+
+/// The GPU that an assignment through `device` runs on.
+inline DLDevice gpuOf(const Eigen::GpuDevice& device) { return gpuNumbered(gpu::deviceOf(device.stream())); }
 #endif
 
 /// Page-locked and managed memory serve both the host and their vendor's GPUs.

@@ -72,7 +72,9 @@ DLPackPointer<Managed> exportFrom(Values&& values, const DLDevice& device) {
 #if defined(DLPACK_MAJOR_VERSION)
   if constexpr (std::is_same_v<Managed, DLManagedTensorVersioned>) {
     managed.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
-    managed.flags = std::is_const_v<Element> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+    // A TensorMap gives a pointer to changeable elements even if it is const itself.
+    constexpr bool kReadOnly = std::is_const_v<Element> || std::is_const_v<std::remove_reference_t<Values>>;
+    managed.flags = kReadOnly ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
   }
 #endif
   managed.deleter = [](Managed* self) { delete static_cast<State*>(self->manager_ctx); };
@@ -87,27 +89,28 @@ DLDevice deviceOf(const X& /*values*/) {
 
 #if defined(EIGEN_USE_GPU)
 template <class T, int Rank, int Layout>
-DLDevice deviceOf(const DeviceTensor<T, Rank, Layout>& /*values*/) {
-  return currentGpu();
+DLDevice deviceOf(const DeviceTensor<T, Rank, Layout>& values) {
+  return gpuNumbered(gpuHolding(values).number);
 }
 #endif
 
 }  // namespace internal::dlpack
 
-/// Shares a Tensor, Matrix, Array, map or block in host memory, or a DeviceTensor on the current GPU. What is moved in
+/// Shares a Tensor, Matrix, Array, map or block in host memory, or a DeviceTensor. What is moved in
 /// lives until the consumer is done with it. Anything else, and the memory of a map, must outlive that use.
 /// `Managed` may also be DLManagedTensorVersioned, which marks const data as read-only.
 template <class Managed = DLManagedTensor, class Values>
-DLPackPointer<Managed> toDLPack(Values&& values) {
+HALF_TAGGED DLPackPointer<Managed> toDLPack(Values&& values) {
   const DLDevice device = internal::dlpack::deviceOf(values);
   return internal::dlpack::exportFrom<Managed>(std::forward<Values>(values), device);
 }
 
 #if defined(EIGEN_USE_GPU)
-/// The same for a map of memory on the current GPU. The consumer must use the device's stream, or wait for it.
+/// The same for a map of memory on a GPU. The consumer must use the device's stream, or wait for it.
 template <class Managed = DLManagedTensor, class Values>
-DLPackPointer<Managed> toDLPack(Values&& values, const Eigen::GpuDevice& /*device*/) {
-  return internal::dlpack::exportFrom<Managed>(std::forward<Values>(values), internal::dlpack::currentGpu());
+HALF_TAGGED DLPackPointer<Managed> toDLPack(Values&& values, const Eigen::GpuDevice& device) {
+  const int number = internal::gpu::deviceHolding(values.data(), internal::gpu::deviceOf(device.stream()));
+  return internal::dlpack::exportFrom<Managed>(std::forward<Values>(values), internal::dlpack::gpuNumbered(number));
 }
 #endif
 

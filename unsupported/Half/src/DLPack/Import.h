@@ -97,15 +97,15 @@ Map<T, Rank, Layout> mapOf(const Source& source, const DLDevice& user) {
 /// nothing. `T` may be const. Throws std::invalid_argument unless the type, the rank and the device are these, and the
 /// elements are contiguous in this layout.
 template <int Rank, class T = half, int Layout = Eigen::RowMajor, class Source>
-internal::dlpack::Map<T, Rank, Layout> fromDLPack(const Source& source) {
+HALF_TAGGED internal::dlpack::Map<T, Rank, Layout> fromDLPack(const Source& source) {
   return internal::dlpack::mapOf<Rank, T, Layout>(source, internal::dlpack::hostDevice());
 }
 
 #if defined(EIGEN_USE_GPU)
-/// The same for use on the current GPU. The producer's work must be on the device's stream, or be done.
+/// The same for use on the device's GPU. The producer's work must be on the device's stream, or be done.
 template <int Rank, class T = half, int Layout = Eigen::RowMajor, class Source>
-internal::dlpack::Map<T, Rank, Layout> fromDLPack(const Source& source, const Eigen::GpuDevice& /*device*/) {
-  return internal::dlpack::mapOf<Rank, T, Layout>(source, internal::dlpack::currentGpu());
+HALF_TAGGED internal::dlpack::Map<T, Rank, Layout> fromDLPack(const Source& source, const Eigen::GpuDevice& device) {
+  return internal::dlpack::mapOf<Rank, T, Layout>(source, internal::dlpack::gpuOf(device));
 }
 #endif
 

@@ -37,28 +37,31 @@ class LaunchShape {
 /// The kernel is kept with what was learnt of it, because two files built for different architectures each have their
 /// own.
 struct Engine {
-  /// Null if this device's image of it is the empty one.
-  const void* kernel;
-  Capacity capacity;
-};
+  /// Null if this device's image of it is the empty one, or the device has no room for a block.
+  const void* kernel = nullptr;
+  Capacity capacity = {};
 
-inline Engine examine(const void* kernel, const Device& device) {
-  cudaFuncAttributes attributes = {};
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-  if (attributes.maxThreadsPerBlock != kThreads) return {};
-  allowAllSharedMemory(kernel, device);
-  Capacity capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)), device.properties.l2CacheSize, {}};
-  for (int size = 1; size <= kLargestCluster; ++size) {
-    const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
-    check(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], kernel, shape.config()), "sizing a kernel");
+  Engine(const void* entry, const Device& device) {
+    cudaFuncAttributes attributes = {};
+    check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
+    if (attributes.maxThreadsPerBlock != kThreads) return;
+    allowAllSharedMemory(entry, device);
+    capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)), device.properties.l2CacheSize, {}};
+    for (int size = 1; size <= kLargestCluster; ++size) {
+      const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
+      // A part of a GPU may refuse a size of cluster, or have room for none.
+      if (!succeeded(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], entry, shape.config()))) {
+        capacity.clusters[size] = 0;
+      }
+    }
+    if (capacity.clusters[1] > 0) kernel = entry;
   }
-  return {kernel, capacity};
-}
+};
 
 template <class Epilogue>
 const Engine& engineFor(const Device& device) {
   static PerDevice<Engine> engines;
-  return engines.get(device.number, [&] { return examine(reinterpret_cast<const void*>(entry<Epilogue>), device); });
+  return engines.get(device.number, reinterpret_cast<const void*>(entry<Epilogue>), device);
 }
 
 template <class Epilogue>
@@ -162,6 +165,8 @@ inline void launchEngine(Context& context, const Engine& engine, MainLoop loop, 
   const Index clusters =
       loop.tiling().peers > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
   const LaunchShape shape(clusters, clusterSize, loop.shared.totalBytes(), context.stream());
+  // At each launch, because a reset of the device forgets it.
+  allowAllSharedMemory(engine.kernel, context.device());
   void* arguments[] = {&loop, const_cast<void*>(epilogue)};
   check(cudaLaunchKernelExC(shape.config(), engine.kernel, arguments), "launching a kernel");
 }

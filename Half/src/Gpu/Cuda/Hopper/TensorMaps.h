@@ -13,18 +13,8 @@ namespace Half::internal::gpu::hopper {
 /// Describes halves to the copy engine, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
 inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
                                int lines, bool streamed = false) {
-  // Looked up through the runtime, so that programs need not link the driver's library.
-  static const auto encode = [] {
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    const Status status =
-        cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
-#else
-    const Status status = cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
-#endif
-    check(function != nullptr ? status : cudaErrorSymbolNotFound, "finding cuTensorMapEncodeTiled");
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-  }();
+  static auto* const encode = driverFunction<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
+  if (encode == nullptr) fail(cudaErrorSymbolNotFound, "finding cuTensorMapEncodeTiled");
   cuuint64_t sizes[5], bytes[4];
   for (int i = 0; i < 5; ++i) sizes[i] = static_cast<cuuint64_t>(extents[i]);
   for (int i = 0; i < 4; ++i) bytes[i] = static_cast<cuuint64_t>(strides[i]) * sizeof(half);

@@ -142,6 +142,7 @@ class TilingSearch {
           visit(Tiling{width, sharers, peers, splits, 0, 0, rows});
       };
       for (int sharers = 1; sharers <= lesser<Index>(down, lesser(width / 8, kMostSharers)); sharers *= 2) {
+        if (capacity_.clusters[sharers] == 0) continue;
         offer(sharers, 1, leastSlices);
         if (width >= 192 && leastSlices == 1 && problem_.batches == 1) forEachTail({width, sharers, 1, 1}, visit);
         for (Index waves = 1; waves <= 3; ++waves) {

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MPL-2.0
+# Thrust and CUB on half, or with hipcc rocThrust and hipCUB.
+
+if(HALF_GPU STREQUAL "HIP")
+  find_path(HALF_HIPCUB_INCLUDE_DIR hipcub/hipcub.hpp PATHS ${half_rocm_paths} PATH_SUFFIXES include)
+  if(NOT HALF_HIPCUB_INCLUDE_DIR)
+    half_skip_test(gpu_thrust "hipCUB was not found")
+    set_tests_properties(gpu_thrust PROPERTIES LABELS gpu)
+    return()
+  endif()
+endif()
+half_add_gpu_test(gpu_thrust Algorithms.cu)
