@@ -86,6 +86,17 @@ class Memory {
         "maximum" + where, passes, [&] { shaped<1>(outs_, {lines}).device(gpu()) = x().maximum(Shape<1>{axis}); },
         sampledError(outs_.data(), lines, size_ / lines, term,
                      [] __device__(Index, const Totals& t) { return t.maximum; }));
+    const Index length = size_ / lines;
+    add(
+        "variance" + where, passes, [&] { shaped<1>(outs_, {lines}).device(gpu()) = Half::variance(x(), axis); },
+        sampledError(outs_.data(), lines, length, term,
+                     [=] __device__(Index, const Totals& t) { return (t.squares - t.sum * t.sum / length) / length; }));
+    add(
+        "logSumExp" + where, passes, [&] { shaped<1>(outs_, {lines}).device(gpu()) = Half::logSumExp(x(), axis); },
+        sampledError(
+            outs_.data(), lines, length,
+            [=] __device__(Index at, Index i) { return ::exp(double{px[at * across + i * along]}); },
+            [] __device__(Index, const Totals& t) { return ::log(t.sum); }));
   }
 
   void transpose() {

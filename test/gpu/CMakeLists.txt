@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MPL-2.0
 # Tensors on GpuDevice. Most of these also run without a GPU, on the executor in ../executor.
 set(products Contractions.cu Cores.cu Fusion.cu Hardware.cu Lines.cu Reductions.cu)
-set(others Devices.cu Maps.cu Operations.cu Views.cu)
+set(others Devices.cu Maps.cu Operations.cu Statistics.cu Views.cu)
 
 # hipcc compiles a file once for each architecture, and much of that work is the same in all of these. So it gets them
 # joined into two, and their names must not clash.

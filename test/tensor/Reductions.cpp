@@ -243,5 +243,21 @@ TEST_CASE("a tensor prints as a float one does") {
   CHECK(ours.str() == theirs.str());
 }
 
+TEST_CASE("a scan or a reduction may read its own destination through a view") {
+  constexpr Index kLength = 5000;
+  Eigen::Tensor<half, 1> y(kLength);
+  for (Index i = 0; i < kLength; ++i) y(i) = half(i < 10 ? 1 : 0);
+  const Eigen::array<bool, 1> axis = {true};
+  y = y.reverse(axis).cumsum(0);
+  Index wrong = 0;
+  for (Index i = 0; i < kLength; ++i) wrong += y(i) != std::max<Index>(0, i - (kLength - 11));
+  CHECK(wrong == 0);
+
+  const Eigen::array<Index, 2> column = {kLength, 1}, twice = {1, 2};
+  y = y.reverse(axis).reshape(column).broadcast(twice).sum(Eigen::array<Index, 1>{1});
+  for (Index i = 0; i < kLength; ++i) wrong += y(i) != 2 * std::max<Index>(0, 10 - i);
+  CHECK(wrong == 0);
+}
+
 }  // namespace
 }  // namespace test

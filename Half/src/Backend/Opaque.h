@@ -73,6 +73,12 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE constexpr Word keepNonFinite(Word word) {
   return word;
 }
 
+/// Told by the bits, so that -ffast-math cannot assume the answer.
+HALF_HOST_DEVICE HALF_ALWAYS_INLINE bool isFiniteDouble(double x) {
+  constexpr unsigned long long kExponent = 0x7FF0000000000000;
+  return (keepNonFinite(__builtin_bit_cast(unsigned long long, x)) & kExponent) != kExponent;
+}
+
 }  // namespace Half::internal
 
 #endif  // HALF_BACKEND_OPAQUE_H

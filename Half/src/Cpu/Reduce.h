@@ -32,8 +32,8 @@ HALF_NOINLINE void reduceRun(typename Reducer::State& state, const Source& sourc
 }
 
 /// Reduces `count` consecutive values to one. It takes a fraction of the time to compile that `reduce` does.
-template <class Reducer, class Out>
-Out reduceAll(const Source& source, Index count, const Workers& available) {
+template <class Out, class Reducer>
+Out reduceAll(const Source& source, Index count, const Workers& available, const Reducer& reducer) {
   using State = typename Reducer::State;
   const Workers workers = available.limitedTo(static_cast<double>(count), kTermsPerThread);
   const Index parts = workers.count == 1 ? 1 : kTasksPerThread * workers.count;
@@ -46,7 +46,7 @@ Out reduceAll(const Source& source, Index count, const Workers& available) {
     (part == 0 ? total : partials.data()[part - 1]) = state;
   });
   for (Index part = 1; part < parts; ++part) total.merge(partials.data()[part - 1]);
-  return Reducer::template finish<Out>(total, count);
+  return reducer.template finish<Out>(total, count);
 }
 
 /// The axes of the input, fastest first, with their strides in `a`. The output is dense, in the order of `kept`.
@@ -68,8 +68,13 @@ struct ReductionShape {
 template <class Reducer, class Out>
 class Reduction {
  public:
-  Reduction(const Source& source, const ReductionShape& shape, Out* out)
-      : source_(source), shape_(shape), out_(out), outputs_(extentOf(shape.kept)), terms_(extentOf(shape.reduced)) {
+  Reduction(const Source& source, const ReductionShape& shape, Out* out, const Reducer& reducer)
+      : reducer_(reducer),
+        source_(source),
+        shape_(shape),
+        out_(out),
+        outputs_(extentOf(shape.kept)),
+        terms_(extentOf(shape.reduced)) {
     inLanes_ = !shape.kept.empty() && shape.kept[0].a == 1;
     width_ = inLanes_ ? shape.kept[0].extent : outputs_;
     first_ = shape.reduced.empty() ? ContractionAxis{1, 1, 0, 0} : shape.reduced[0];
@@ -128,7 +133,7 @@ class Reduction {
   /// Rows narrower than this are taken several at a time, as one wide row.
   static constexpr Index kNarrow = 64;
 
-  Out finish(const State& state) const { return Reducer::template finish<Out>(state, terms_); }
+  Out finish(const State& state) const { return reducer_.template finish<Out>(state, terms_); }
 
   static Index offsetIn(const AxisGroup& group, Index index) {
     return group.size() == 1 ? index * group[0].a : offsetOf(group, &ContractionAxis::a, index);
@@ -188,7 +193,7 @@ class Reduction {
       for (Index i = 0; i < rows.width; ++i) {
         State state = Reducer::start();
         lanes.drain(i, state, 0, 1);
-        out[i] = Reducer::template finish<Out>(state, rows.count);
+        out[i] = finish(state);
       }
     }
   }
@@ -286,6 +291,7 @@ class Reduction {
     return Reducer::kConcludesUpTo > 0;
   }
 
+  Reducer reducer_;
   const Source& source_;
   const ReductionShape& shape_;
   Out* out_;
@@ -296,8 +302,9 @@ class Reduction {
 };
 
 template <class Reducer, class Out>
-void reduce(const Source& source, const ReductionShape& shape, Out* out, const Workers& workers = {}) {
-  Reduction<Reducer, Out>(source, shape, out).run(workers);
+void reduce(const Source& source, const ReductionShape& shape, Out* out, const Workers& workers = {},
+            const Reducer& reducer = {}) {
+  Reduction<Reducer, Out>(source, shape, out, reducer).run(workers);
 }
 
 }  // namespace Half::internal::cpu

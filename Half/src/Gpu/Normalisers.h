@@ -5,7 +5,7 @@
 #ifndef HALF_GPU_NORMALISERS_H
 #define HALF_GPU_NORMALISERS_H
 
-#include "../../Scalar"
+#include "../Accumulate/Moments.h"
 #include "Pack.h"
 
 #include <cmath>
@@ -77,8 +77,7 @@ struct Softmax {
   }
 };
 
-/// One pass suffices. The variance cancels badly only if the elements are alike in size, and then the sums of halves
-/// and of their squares are exact in double.
+/// Its state is `Moments` without the rest, which no line is long enough to need, and which every team would merge.
 template <class T>
 struct LayerNorm {
   using Input = T;
@@ -111,14 +110,12 @@ struct LayerNorm {
   }
 
   static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
-    // n * squares - sum^2 by Kahan's method for a difference of products.
     const auto n = static_cast<double>(length);
-    const double square = opaque(state.sum * state.sum);
-    const double spread = opaque(::fma(n, state.squares, -square)) - opaque(::fma(state.sum, state.sum, -square));
+    const double spread = Moments{state.sum, state.squares, 0}.spread(n);
     const double reciprocal = 1 / n;
     const auto mean = opaque(static_cast<float>(state.sum * reciprocal));
     return {mean, static_cast<float>(::fma(-n, static_cast<double>(mean), state.sum) * reciprocal),
-            static_cast<float>((spread < 0 ? 0 : spread) * reciprocal * reciprocal)};
+            static_cast<float>(spread * reciprocal * reciprocal)};
   }
 
   HALF_KERNEL_FUNC Output complete(const Output& line) const {

@@ -16,12 +16,13 @@ struct Sink {
   typename Reducer::Output* output;
   typename Reducer::State* partials;
   Index length;
+  Reducer reducer;
 
   HALF_KERNEL_FUNC void put(Index slot, const typename Reducer::State& state) const {
     if (partials != nullptr) {
       partials[slot] = state;
     } else {
-      output[slot] = Reducer::finish(state, length);
+      output[slot] = reducer.finish(state, length);
     }
   }
 };
@@ -77,6 +78,7 @@ struct ReduceShortKernel {
   Divider inner;
   Index slabs;
   int length, slabsPerBlock;
+  Reducer reducer;
 
   HALF_KERNEL_FUNC void operator()() const {
     HALF_SHARED Pack<Input> held[kHeld / kPackSize];
@@ -101,7 +103,7 @@ struct ReduceShortKernel {
           values[j] = position + j < length ? first[(position + j) * width] : Reducer::neutral();
         Reducer::add(state, values, position, 1);
       }
-      output[firstSlab * width + line] = Reducer::finish(state, length);
+      output[firstSlab * width + line] = reducer.finish(state, length);
     }
   }
 };
@@ -132,7 +134,7 @@ struct ReduceColumnsKernel {
     } else {
       Lanes<typename Reducer::Output> results;
       HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) results[j] = Reducer::finish(states[j], sink.length);
+      for (int j = 0; j < kPackSize; ++j) results[j] = sink.reducer.finish(states[j], sink.length);
       storeRun(sink.output + slot, pack(results), {0, share.lanes});
     }
   }
@@ -232,21 +234,23 @@ template <class Reducer, class Produce>
 void mergeInto(Context& context, const Sink<Reducer>& sink, const Lines& shape, Produce produce) {
   if (shape.length == 1) return produce(sink);
   auto* const states = context.scratch<typename Reducer::State>(shape.count() * shape.length);
-  produce(Sink<Reducer>{nullptr, states, 0});
+  produce(Sink<Reducer>{nullptr, states, 0, sink.reducer});
   const Partials partials = Partials::plan(context, shape, kBlockThreads);
   launch(MergePartialsKernel<Reducer>{states, partials, sink}, partials.grid(), context.stream());
 }
 
 /// Writes one output for each line, of which there is at least one, and none is empty.
 template <class Reducer, class Tree>
-void reduce(Context& context, const Program<Tree>& program, const Lines& lines, typename Reducer::Output* output) {
-  const Sink<Reducer> last = {output, nullptr, lines.length};
+void reduce(Context& context, const Program<Tree>& program, const Lines& lines, typename Reducer::Output* output,
+            const Reducer& reducer = {}) {
+  const Sink<Reducer> last = {output, nullptr, lines.length, reducer};
   const Index slab = lines.inner * lines.length;
   const bool wholePacks = (lines.inner == 1 ? lines.length : lines.inner) % kPackSize == 0;
   if (slab < 64 && !wholePacks) {
     using Kernel = ReduceShortKernel<Reducer, Tree>;
     const auto perBlock = static_cast<int>(Kernel::kHeld / slab / kPackSize * kPackSize);
-    launch(Kernel{program, output, Divider::by(lines.inner), lines.outer, static_cast<int>(lines.length), perBlock},
+    launch(Kernel{program, output, Divider::by(lines.inner), lines.outer, static_cast<int>(lines.length), perBlock,
+                  reducer},
            {divideUp(lines.outer, perBlock), kBlockThreads}, context.stream());
   } else if (lines.inner == 1) {
     const Rows rows = Rows::plan(context, lines, Program<Tree>::kDepth, Walk::AnyOrder);

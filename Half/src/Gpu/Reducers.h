@@ -5,7 +5,7 @@
 //   neutral()                           an input that changes no state, for the lanes outside a line
 //   add(state, values, position, step)  takes elements that lie `step` apart from `position` on, in rising order
 //   merge(state, other)
-//   finish(state, length)
+//   finish(state, length)               the only one that may need the reducer itself
 
 #ifndef HALF_GPU_REDUCERS_H
 #define HALF_GPU_REDUCERS_H

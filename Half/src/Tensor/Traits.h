@@ -38,11 +38,12 @@ inline constexpr bool kIsMatrix = false;
 template <class X>
 inline constexpr bool kIsMatrix<X, std::void_t<decltype(X::RowsAtCompileTime)>> = true;
 
-enum class ReducerKind { Other, Sum, Mean, Product, Extremum, ArgExtremum };
+enum class ReducerKind { Other, Sum, Mean, Product, Extremum, ArgExtremum, Variance, StandardDeviation, LogSumExp };
 
 template <ReducerKind Kind, Extreme Which = Extreme::Max, int NaNOption = Eigen::PropagateFast>
 struct ReducerFacts {
   static constexpr ReducerKind kKind = Kind;
+  static constexpr bool kIsDispersion = Kind == ReducerKind::Variance || Kind == ReducerKind::StandardDeviation;
   /// These two matter to extrema only.
   static constexpr Extreme kExtreme = Which;
   static constexpr NaNs kNaNs = NaNOption == Eigen::PropagateNumbers ? NaNs::Ignore : NaNs::Propagate;

@@ -7,3 +7,4 @@
 #include "Reduce.inc"
 #include "Multiply.inc"
 #include "Normalise.inc"
+#include "Powers.inc"

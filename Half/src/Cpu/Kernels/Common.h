@@ -13,6 +13,7 @@
 
 #include "../../../Scalar"
 #include "../../Accumulate/ExactSum.h"
+#include "../../Accumulate/PowerSum.h"
 
 /// A target defines HALF_SIMD for all its functions. Those that are called from outside are compiled only once.
 #define HALF_SIMD_ENTRY HALF_SIMD HALF_NOINLINE

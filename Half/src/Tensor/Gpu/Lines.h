@@ -8,6 +8,7 @@
 #include "../../Gpu/Normalisers.h"
 #include "../../Gpu/Reducers.h"
 #include "../../Gpu/Scan.h"
+#include "../../Gpu/Statistics.h"
 #include "Lower.h"
 
 namespace Half::internal::gpu {
@@ -22,6 +23,10 @@ constexpr auto chooseReducer() {
   if constexpr (!(kHalf || std::is_arithmetic_v<In>) || (kMean && Scanning) ||
                 (Facts::kKind == ReducerKind::Other && !kAll && !kAny)) {
     return static_cast<void*>(nullptr);
+  } else if constexpr (Facts::kIsDispersion) {
+    return static_cast<DispersionReducer<Out, Facts::kKind == ReducerKind::StandardDeviation>*>(nullptr);
+  } else if constexpr (Facts::kKind == ReducerKind::LogSumExp) {
+    return static_cast<LogSumExpReducer<Out>*>(nullptr);
   } else if constexpr (kHalf && !Scanning && (kMean || Facts::kKind == ReducerKind::Sum)) {
     return static_cast<ExactSumReducer<Out, kMean>*>(nullptr);
   } else if constexpr (kAny || kMean || Facts::kKind == ReducerKind::Sum) {
@@ -110,12 +115,16 @@ template <class Xpr>
 void evaluateReduction(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
   using Reducer = ReducerFor<Xpr>;
   const Extents extents = evaluation.extents(xpr.expression());
-  if (productOf(extents) == 0) return fill(evaluation, destination, Reducer::finish(Reducer::identity(), 0));
+  Reducer reducer = {};
+  if constexpr (ReducerOf<decltype(eigenReducerOf(xpr))>::kIsDispersion)
+    reducer.dispersion = {xpr.reducer().correction};
+  if (productOf(extents) == 0) return fill(evaluation, destination, reducer.finish(Reducer::identity(), 0));
   Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
   const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
   const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));
   auto* const output = destination.denseData<ScalarOf<Xpr>>();
-  reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output);
+  reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output,
+                  reducer);
 }
 
 template <class Xpr>

@@ -15,7 +15,7 @@
 namespace Half::internal::host {
 
 /// Evaluates `Op` on `Operands`. `Derived` provides
-/// `void compute(Scalar* out) const`, where `out` is dense and overlaps no operand's own memory.
+/// `void compute(Scalar* out) const`, where `out` is dense and overlaps no memory that an operand reads.
 template <class Derived, class Op, class Device, class... Operands>
 class KernelEvaluator : public BufferEvaluator<Op, Device> {
  public:
@@ -51,7 +51,9 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   friend Derived;
 
   KernelEvaluator(const Op& op, const Device& device, const Operands&... operands)
-      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...), device_(device) {
+      : operands_(Eigen::TensorEvaluator<const Operands, Device>(operands, device)...),
+        footprint_(op),
+        device_(device) {
     this->dimensions_ = dimensionsOf(op, device);
   }
 
@@ -78,13 +80,15 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
     const std::size_t bytes = static_cast<std::size_t>(this->dimensions_.TotalSize()) * sizeof(Scalar);
     if (bytes == 0) return false;
     const auto anyOverlaps = [&](const auto&... operands) { return (overlaps(operands, destination, bytes) || ...); };
-    const bool needsScratch = destination == nullptr || std::apply(anyOverlaps, operands_);
+    const bool needsScratch =
+        destination == nullptr || footprint_.overlaps(destination, bytes) || std::apply(anyOverlaps, operands_);
     if (needsScratch) destination = this->result_ = static_cast<Scalar*>(device_.allocate_temp(bytes));
     static_cast<const Derived&>(*this).compute(destination);
     return needsScratch;
   }
 
   std::tuple<Eigen::TensorEvaluator<const Operands, Device>...> operands_;
+  Footprint footprint_;
   const Device& device_;
 };
 

@@ -6,10 +6,12 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include "../../Cpu/Buffer.h"
 #include "../../Cpu/Source.h"
 #include "../Axes.h"
+#include "../Children.h"
 
 namespace Half::internal::host {
 
@@ -73,7 +75,39 @@ class StoredOperand {
   cpu::Buffer<T> buffer_;
 };
 
-/// Whether the operand is read from memory that includes some of these bytes.
+/// The memory of every tensor in an expression, however deep it lies under views and maps.
+class Footprint {
+ public:
+  template <class Xpr>
+  explicit Footprint(const Xpr& xpr) {
+    add(xpr);
+  }
+
+  bool overlaps(const void* start, std::size_t bytes) const {
+    const auto first = reinterpret_cast<std::uintptr_t>(start);
+    const auto meets = [&](const Span& span) { return span.begin < first + bytes && first < span.end; };
+    return std::any_of(spans_.begin(), spans_.end(), meets);
+  }
+
+ private:
+  struct Span {
+    std::uintptr_t begin, end;
+  };
+
+  template <class Xpr>
+  void add(const Xpr& xpr) {
+    if constexpr (kIsKind<Xpr, Kind::Stored>) {
+      const auto begin = reinterpret_cast<std::uintptr_t>(xpr.data());
+      spans_.push_back({begin, begin + xpr.size() * sizeof(ScalarOf<Xpr>)});
+    } else {
+      std::apply([&](const auto&... children) { (this->add(children), ...); }, childrenOf(xpr));
+    }
+  }
+
+  std::vector<Span> spans_;
+};
+
+/// Whether the operand is read from memory that includes some of these bytes. That covers a TensorRef too.
 template <class Evaluator>
 bool overlaps(const Evaluator& evaluator, const void* start, std::size_t bytes) {
   const auto first = reinterpret_cast<std::uintptr_t>(dataOf(evaluator));

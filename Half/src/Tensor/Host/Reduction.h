@@ -9,14 +9,19 @@
 #include "../../Cpu/Reduce.h"
 #include "../../Cpu/Reduce/Extrema.h"
 #include "../../Cpu/Reduce/Products.h"
+#include "../../Cpu/Reduce/Statistics.h"
 #include "../../Cpu/Reduce/Sums.h"
 #include "Evaluator.h"
 
 namespace Half::internal::host {
 
-template <class Facts>
-auto chooseReducer() {
-  if constexpr (Facts::kKind == ReducerKind::Sum) {
+template <class Facts, class Op>
+auto chooseReducer([[maybe_unused]] const Op& op) {
+  if constexpr (Facts::kIsDispersion) {
+    return cpu::DispersionReducer<Facts::kKind == ReducerKind::StandardDeviation>{{}, {op.reducer().correction}};
+  } else if constexpr (Facts::kKind == ReducerKind::LogSumExp) {
+    return cpu::LogSumExpReducer{};
+  } else if constexpr (Facts::kKind == ReducerKind::Sum) {
     return cpu::SumReducer{};
   } else if constexpr (Facts::kKind == ReducerKind::Mean) {
     return cpu::MeanReducer{};
@@ -51,17 +56,18 @@ class ReductionEvaluator
 
  public:
   ReductionEvaluator(const Op& op, const Device& device)
-      : Base(op, device, unwidened(op.expression())), axes_(reducedAxesOf(op, extentsIn(input()))) {}
+      : Base(op, device, unwidened(op.expression())),
+        axes_(reducedAxesOf(op, extentsIn(input()))),
+        reducer_(chooseReducer<ReducerOf<Reducer>>(op)) {}
 
   void compute(typename Base::Scalar* out) const {
-    using Chosen = decltype(chooseReducer<ReducerOf<Reducer>>());
     constexpr bool kIsTrace = kIsKind<Op, Kind::Trace>;
     const Extents extents = extentsIn(input());
     withSource(input(), [&](const cpu::Source& source) {
       if constexpr (kRankOf<Op> == 0 && !kIsTrace) {
-        *out = cpu::reduceAll<Chosen, typename Base::Scalar>(source, productOf(extents), this->workers());
+        *out = cpu::reduceAll<typename Base::Scalar>(source, productOf(extents), this->workers(), reducer_);
       } else {
-        cpu::reduce<Chosen>(source, reductionShape(extents, axes_, kIsTrace), out, this->workers());
+        cpu::reduce(source, reductionShape(extents, axes_, kIsTrace), out, this->workers(), reducer_);
       }
     });
   }
@@ -70,6 +76,7 @@ class ReductionEvaluator
   const auto& input() const { return this->template operand<0>(); }
 
   AxisList axes_;
+  decltype(chooseReducer<ReducerOf<Reducer>>(std::declval<const Op&>())) reducer_;
 };
 
 template <class Reducer, class Input>

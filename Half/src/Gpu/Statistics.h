@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MPL-2.0
+// The reducers of variance, standardDeviation and logSumExp. Reducers.h says what a reducer has.
+
+#ifndef HALF_GPU_STATISTICS_H
+#define HALF_GPU_STATISTICS_H
+
+#include "../Accumulate/Moments.h"
+#include "../Accumulate/PowerSum.h"
+#include "Pack.h"
+
+namespace Half::internal::gpu {
+
+template <class Out, bool Root>
+struct DispersionReducer {
+  using Input = half;
+  using Output = Out;
+  using State = Moments;
+
+  Dispersion<Root> dispersion;
+
+  static HALF_FUNC State identity() { return {0, 0, 0}; }
+  static HALF_FUNC half neutral() { return half::fromBits(0); }
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<half, N>& values, Index, Index) {
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) state.add(values[j]);
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, const State& other) { state.merge(other); }
+  HALF_FUNC Out finish(const State& state, Index length) const { return dispersion.template of<Out>(state, length); }
+};
+
+template <class Out>
+struct LogSumExpReducer {
+  using Input = half;
+  using Output = Out;
+  using State = PowerSum;
+
+  static HALF_FUNC State identity() { return PowerSum::empty(); }
+  static HALF_FUNC half neutral() { return -std::numeric_limits<half>::infinity(); }
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<half, N>& values, Index, Index) {
+    Array<PowerSum::Term, N> terms;
+    float top = state.top, sum = 0;
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) terms[j] = PowerSum::termOf(values[j]), top = fmaxf(top, terms[j].whole);
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) sum += quickExp2(terms[j].fraction) * PowerSum::scale(terms[j].whole - top);
+    state.raise(top);
+    state.sum += sum;
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, const State& other) { state.merge(other); }
+  static HALF_FUNC Out finish(const State& state, Index) { return state.logarithm<Out>(); }
+};
+
+}  // namespace Half::internal::gpu
+
+#endif  // HALF_GPU_STATISTICS_H
