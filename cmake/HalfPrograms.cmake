@@ -3,15 +3,10 @@
 
 find_path(HALF_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 find_path(HALF_CXXOPTS_INCLUDE_DIR cxxopts.hpp REQUIRED)
-find_path(HALF_ZIP_INCLUDE_DIR zip.h REQUIRED)
-find_library(HALF_ZIP_LIBRARY zip REQUIRED)
 
-# Link half_io for <Half/IO>, half_npz for <Half/Npz>, and half_flags for cxxopts.
+# Link half_io for <Half/IO>, and half_flags for cxxopts.
 add_library(half_io INTERFACE)
 target_include_directories(half_io SYSTEM INTERFACE ${HALF_JSON_INCLUDE_DIR})
-add_library(half_npz INTERFACE)
-target_include_directories(half_npz SYSTEM INTERFACE ${HALF_ZIP_INCLUDE_DIR})
-target_link_libraries(half_npz INTERFACE half_io ${HALF_ZIP_LIBRARY})
 add_library(half_flags INTERFACE)
 target_include_directories(half_flags SYSTEM INTERFACE ${HALF_CXXOPTS_INCLUDE_DIR})
 

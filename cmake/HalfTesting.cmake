@@ -4,6 +4,13 @@
 option(HALF_LONG_TESTS "Add the long matrix: other flags, emulated CPUs, huge tensors and exhaustive suites" OFF)
 find_path(HALF_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
+# Link half_npz for <Half/Npz>.
+find_path(HALF_ZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(HALF_ZIP_LIBRARY zip REQUIRED)
+add_library(half_npz INTERFACE)
+target_include_directories(half_npz SYSTEM INTERFACE ${HALF_ZIP_INCLUDE_DIR})
+target_link_libraries(half_npz INTERFACE half_io ${HALF_ZIP_LIBRARY})
+
 add_library(half_test_support INTERFACE)
 target_include_directories(half_test_support INTERFACE ${PROJECT_SOURCE_DIR}/test)
 target_include_directories(half_test_support SYSTEM INTERFACE ${HALF_DOCTEST_INCLUDE_DIR})

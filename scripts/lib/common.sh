@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # What any build of this repository needs.
-build_packages=(g++ cmake ninja-build libeigen3-dev zlib1g-dev nlohmann-json3-dev libzip-dev libcxxopts-dev)
+build_packages=(g++ cmake ninja-build libeigen3-dev zlib1g-dev nlohmann-json3-dev libcxxopts-dev)
 
 # The vendors' installers do not put nvcc and hipcc on the PATH.
 for toolkit in /usr/local/cuda "${ROCM_PATH:-/opt/rocm}"; do

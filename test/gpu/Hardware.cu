@@ -59,6 +59,18 @@ TEST_CASE("expressions can be captured in a graph, scratch and all") {
   require(HALF_GPU_API(GraphDestroy)(graph));
 }
 
+TEST_CASE("a stream's GPU is known, also while it is captured") {
+  int current = -1;
+  require(HALF_GPU_API(GetDevice)(&current));
+  const Half::DeviceTensor<half, 1> x(gpu(), 8);
+  CHECK(Half::internal::gpu::deviceHolding(x.data(), -1) == current);
+  HALF_GPU_API(Graph_t) graph = nullptr;
+  require(HALF_GPU_API(StreamBeginCapture)(gpu().stream(), HALF_GPU_API(StreamCaptureModeGlobal)));
+  CHECK(Half::internal::gpu::deviceOwning(gpu().stream()) == current);
+  require(HALF_GPU_API(StreamEndCapture)(gpu().stream(), &graph));
+  require(HALF_GPU_API(GraphDestroy)(graph));
+}
+
 bool lacksMemoryForHugeTensors() {
   std::size_t free = 0, total = 0;
   return HALF_GPU_API(MemGetInfo)(&free, &total) != HALF_GPU_API(Success) || free < std::size_t{14} << 30;

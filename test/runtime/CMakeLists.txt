@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MPL-2.0
-# Streams and device memory on a fake runtime, under each vendor's names.
+# Streams and device memory on a fake runtime, under each vendor's names; and on a real GPU.
+
+half_add_gpu_test(gpu_lifetime Lifetime.cu)
 
 foreach(vendor cuda hip)
   half_add_test(runtime_${vendor} Runtime.cpp)
