@@ -94,7 +94,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
   }
 
  private:
-  HALF_TAGGED friend const internal::gpu::Device& gpuHolding(const DeviceTensor& tensor) { return *tensor.gpu_; }
+  friend HALF_ALWAYS_INLINE const internal::gpu::Device& gpuHolding(const DeviceTensor& tensor) { return *tensor.gpu_; }
 
   template <class List>
   HALF_TAGGED static Eigen::array<Eigen::Index, Rank> arrayOf([[maybe_unused]] const List& list) {
