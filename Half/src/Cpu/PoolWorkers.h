@@ -24,7 +24,7 @@ class SharedTasks {
   void work(int thread) {
     Index finished = 0;
     for (Index i = next_++; i < count_; i = next_++, ++finished) task_(i, thread);
-    if (finished == 0 || (unfinished_ -= finished) > 0) return;
+    if (finished == 0 || unfinished_.fetch_sub(finished) > finished) return;
     const std::lock_guard<std::mutex> lock(mutex_);
     done_.notify_one();
   }

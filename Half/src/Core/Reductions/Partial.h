@@ -49,9 +49,10 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
       };
 #if defined(HALF_QUADS)
       if constexpr (cpu::kHasShortForm<Reducer>) {
-        return cpu::reduceShort<Reducer, Scalar>(terms, [&](Index first, auto lanes) HALF_INLINE_LAMBDA {
+        const auto quadAt = [&](Index first, auto lanes) HALF_INLINE_LAMBDA {
           return cpu::gatherQuad<decltype(lanes)::value>([&](int lane) { return termAt(first + lane); });
-        });
+        };
+        if (terms > 0) return cpu::reduceShort<Reducer, Scalar>(terms, quadAt);
       }
 #endif
       auto state = Reducer::start();

@@ -43,7 +43,7 @@ template <class Reducer, class Xpr>
 HALF_HOST_DEVICE HALF_ALWAYS_INLINE ScalarOf<Xpr> reduce(const Xpr& xpr) {
 #if defined(HALF_QUADS)
   if constexpr (cpu::kHasShortForm<Reducer> && kMayBeShort<Unwidened<Xpr>>) {
-    if (kUsesLoops<Xpr> || xpr.size() <= cpu::kShortSum) {
+    if (xpr.size() > 0 && xpr.size() <= cpu::kShortSum) {
       return cpu::reduceShort<Reducer, ScalarOf<Xpr>>(xpr.size(), quadsOf(unwidened(xpr)));
     }
   }

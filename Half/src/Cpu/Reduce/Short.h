@@ -27,6 +27,7 @@ using LaneCount = std::integral_constant<int, Count>;
 #if defined(HALF_QUADS)
 
 // In what follows, `quadAt(first, LaneCount<n>())` gives n terms from `first` on, and +0 in the other lanes.
+// `count` is not 0.
 
 template <class QuadAt, class Use>
 HALF_ALWAYS_INLINE void forEachQuad(Index count, const QuadAt& quadAt, const Use& use) {
@@ -50,7 +51,7 @@ HALF_ALWAYS_INLINE Duo sumInDouble(Index count, const QuadAt& quadAt) {
 template <class QuadAt>
 HALF_ALWAYS_INLINE Quad sumInFloat(Index count, const QuadAt& quadAt) {
   // Adding to -0 changes nothing, so the compiler leaves it out.
-  Quad total = count > 0 ? -Quad{} : Quad{};
+  Quad total = -Quad{};
   forEachQuad(count, quadAt, [&](Quad terms) HALF_INLINE_LAMBDA { total += terms; });
   if (count > 2) total += Quad{total[2], total[3], total[0], total[1]};
   return total + Quad{total[1], total[0], total[3], total[2]};
