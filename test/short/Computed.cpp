@@ -18,7 +18,9 @@ Index countMisrounded(const Vector& inputs, const Vector& results, Function func
     const half x = inputs(i);
     const bool infinite = (x.bits() & 0x7FFF) == 0x7C00, undefined = isNaN(x) || x.bits() > lastDefined;
     const double exact = undefined ? 0 : function(infinite ? std::copysign(kBeyond, valueOf(x)) : valueOf(x));
-    wrong += (undefined ? !isNaN(results(i)) : results(i).bits() != nearestBits(exact)) ? 1 : 0;
+    wrong += (undefined ? !isNaN(results(i)) : results(i).bits() != (exact == 0 && !x ? x.bits() : nearestBits(exact)))
+                 ? 1
+                 : 0;
   }
   return wrong;
 }
