@@ -8,6 +8,8 @@ set(HALF_GPU AUTO CACHE STRING "GPU compiler: CUDA, HIP, OFF, or AUTO for the on
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+# The presets set this whether or not there is an nvcc, and CMake warns of a setting that nothing reads.
+set(half_unread "${CMAKE_CUDA_FLAGS_RELEASE}")
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

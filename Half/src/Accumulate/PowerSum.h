@@ -63,7 +63,7 @@ struct PowerSum {
   template <class Out>
   HALF_FUNC Out logarithm() const {
     using Limits = std::numeric_limits<half>;
-    if (!isFiniteDouble(sum)) return static_cast<Out>(Limits::quiet_NaN());
+    if (!isFiniteDouble(sum)) return static_cast<Out>(sum);
     if (top > kFarPower || top < -kFarPower)
       return static_cast<Out>(top > 0 ? Limits::infinity() : -Limits::infinity());
     return static_cast<Out>(top * kLn2 + ::log(sum));

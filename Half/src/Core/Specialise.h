@@ -14,7 +14,7 @@
 namespace Half::internal {
 
 /// T, provided that the other arguments can be formed. It stands in for one of the template's arguments; another must
-/// then be more specific than in Eigen's own specialisation.
+/// then be more specific than in Eigen's own specialisation. Do not nest it: nvcc drops the inner one's conditions.
 template <class T, class...>
 using First = T;
 

@@ -125,7 +125,7 @@ void scan(Context& context, const Program<Tree>& program, const Lines& lines, bo
     const Lines shape = {lines.inner, partition.parts.divisor, lines.outer};
     if (shape.length == 1) return {program, output, nullptr, exclusive};
     auto* const states = context.scratch<typename Reducer::State>(shape.count() * shape.length);
-    reduceParts(context, program, partition, Sink<Reducer>{nullptr, states, 0});
+    reduceParts(context, program, partition, Sink<Reducer>{nullptr, states, 0, {}});
     const Partials partials = Partials::plan(context, shape, context.warpWidth());
     launch(ScanPartialsKernel<Reducer>{states, partials}, partials.grid(), context.stream());
     return {program, output, states, exclusive};

@@ -40,15 +40,20 @@ struct LogSumExpReducer {
   static HALF_FUNC State identity() { return PowerSum::empty(); }
   static HALF_FUNC half neutral() { return -std::numeric_limits<half>::infinity(); }
 
+  /// A term's whole power is left in the argument of the exponential. That rounds only for terms far below this
+  /// thread's greatest, and a thread has too few of them to matter.
   template <int N>
   static HALF_KERNEL_FUNC void add(State& state, const Array<half, N>& values, Index, Index) {
-    Array<PowerSum::Term, N> terms;
-    float top = state.top, sum = 0;
+    half greatest = neutral();
     HALF_UNROLL
-    for (int j = 0; j < N; ++j) terms[j] = PowerSum::termOf(values[j]), top = fmaxf(top, terms[j].whole);
+    for (int j = 0; j < N; ++j) greatest = fmax(greatest, values[j]);
+    state.raise(PowerSum::termOf(greatest).whole);
+    float sum = 0;
     HALF_UNROLL
-    for (int j = 0; j < N; ++j) sum += quickExp2(terms[j].fraction) * PowerSum::scale(terms[j].whole - top);
-    state.raise(top);
+    for (int j = 0; j < N; ++j) {
+      const float x = values[j];
+      sum += quickExp2(fmaf(x, PowerSum::kLog2ELow, opaque(fmaf(x, PowerSum::kLog2EHigh, -state.top))));
+    }
     state.sum += sum;
   }
 

@@ -204,7 +204,7 @@ struct evaluator<Product<Lhs, Rhs, HALF_VALUE_IF(int, LazyProduct, Half::interna
   HALF_ASSIGN_SCALED(Functor, scalar_quotient_op)
 #define HALF_EVALUATE_SCALED(Op)                                                                           \
   template <class S, class T, class Left, class Right>                                                     \
-  struct evaluator<Half::internal::First<HALF_SCALED(Op), HALF_IF_SCALED(Op, void)>>                       \
+  struct evaluator<HALF_IF_SCALED(Op, HALF_SCALED(Op))>                                                    \
       : Half::internal::dense::ValueEvaluator<HALF_SCALED(Op), Half::internal::dense::ProductAssignment> { \
     using evaluator::ValueEvaluator::ValueEvaluator;                                                       \
   };                                                                                                       \
