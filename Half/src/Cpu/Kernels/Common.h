@@ -142,6 +142,17 @@ inline constexpr Index kStretch = 256;
 /// The columns of the tile of a product that one kernel keeps in registers.
 inline constexpr int kTileColumns = 6;
 
+/// The float sums of kTileColumns columns, which a kernel sets or adds to.
+struct PanelSums {
+  float* data;
+  Index columnStride;
+  bool accumulate;
+  /// So many rows, in whole tiles, are finished: they go to the columns at `rounded + roundedOffsets[j]` instead.
+  Index roundedRows;
+  half* rounded;
+  const Index* roundedOffsets;
+};
+
 /// Four vectors of a large operand, which are read in place and multiplied by a few columns.
 struct StreamedTile {
   const half* data;

@@ -3,29 +3,39 @@
 
 static constexpr Index kTileRows = kTileVectors * kLanes;
 
+/// Whether narrowing is one instruction, and so worth repeating for each sum of a tile.
+static constexpr bool kRoundsTiles = kTileRows > 8;
+
 template <int Vectors, int... At>
-HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, float* c, Index columnStride,
-                                   bool accumulate, std::integer_sequence<int, At...>) {
+HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, const PanelSums& c, Index row, std::integer_sequence<int, At...>) {
   Floats sums[] = {(static_cast<void>(At), Floats{})...};
-  if (accumulate) (__builtin_prefetch(c + At / Vectors * columnStride + At % Vectors * kLanes, 1), ...);
-  const Index step = panel.rowStride, apart = panel.columnStride;
+  float* const old = c.data + row;
+  const Index stride = c.columnStride, step = panel.rowStride, apart = panel.columnStride;
+  if (c.accumulate) (__builtin_prefetch(old + At / Vectors * stride + At % Vectors * kLanes, 1), ...);
   for (const float *b = panel.data, *end = a + panel.rows * kTileRows; a != end; a += kTileRows, b += step) {
     ((sums[At] = multiplyAdd(load<Floats>(a + At % Vectors * kLanes), splat(b[At / Vectors * apart]), sums[At])), ...);
   }
-  if (accumulate) ((sums[At] += load<Floats>(c + At / Vectors * columnStride + At % Vectors * kLanes)), ...);
-  (store(sums[At], c + At / Vectors * columnStride + At % Vectors * kLanes), ...);
+  if (c.accumulate) ((sums[At] += load<Floats>(old + At / Vectors * stride + At % Vectors * kLanes)), ...);
+  if constexpr (Vectors == kTileVectors && kRoundsTiles) {
+    if (row < c.roundedRows) {
+      half* const rounded = c.rounded + row;
+      const Index* const offsets = c.roundedOffsets;
+      return (narrow(sums[At], rounded + offsets[At / Vectors] + At % Vectors * kLanes), ...);
+    }
+  }
+  (store(sums[At], old + At / Vectors * stride + At % Vectors * kLanes), ...);
 }
 
-/// Sets or adds to kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the
-/// depth varying slowest.
-HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows, float* c,
-                                           Index columnStride, bool accumulate) {
-  for (; rows > kTileRows - kLanes; rows -= kTileRows, a += kTileRows * b.rows, c += kTileRows) {
-    multiplyTile<kTileVectors>(a, b, c, columnStride, accumulate, Unrolled<kTileVectors * kTileColumns>{});
+/// Computes kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the depth varying slowest.
+HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows, const PanelSums& c) {
+  Index row = 0;
+  for (; rows - row > kTileRows - kLanes; row += kTileRows, a += kTileRows * b.rows) {
+    multiplyTile<kTileVectors>(a, b, c, row, Unrolled<kTileVectors * kTileColumns>{});
   }
-  for (; rows > 0; rows -= kLanes, a += kLanes, c += kLanes) {
-    multiplyTile<1>(a, b, c, columnStride, accumulate, Unrolled<kTileColumns>{});
+  if (kTileVectors > 3 && rows - row > 2 * kLanes) {
+    return multiplyTile<kTileVectors - 1>(a, b, c, row, Unrolled<(kTileVectors - 1) * kTileColumns>{});
   }
+  for (; row < rows; row += kLanes, a += kLanes) multiplyTile<1>(a, b, c, row, Unrolled<kTileColumns>{});
 }
 
 template <int... J>

@@ -37,7 +37,7 @@ class Gemm {
     listOffsets(shape.m, &ContractionAxis::a, block.rows, rows, rowsInA_);
     listOffsets(shape.m, &ContractionAxis::c, block.rows, 0, rowsInC_);
     listOffsets(shape.n, &ContractionAxis::b, block.columns, columns, columnsInB_);
-    listOffsets(shape.n, &ContractionAxis::c, block.columns, 0, columnsInC_);
+    listOffsets(shape.n, &ContractionAxis::c, block.columns, columns, columnsInC_);
 
     for (Index done = 0; done < block.depth.count; done += kStretch) {
       const Range stretch{block.depth.first + done, lesser(kStretch, block.depth.count - done)};
@@ -82,22 +82,25 @@ class Gemm {
     const Index rows = lesser(bandRows_, block.rows.count - row), columns = block.columns.count;
     const bool first = stretch.first == 0, last = stretch.first + stretch.count == block.depth.count;
     const Index firstRun = last ? consecutive(rowsInC_ + row, rows) : 0;
+    // The commonest case: contiguous halves that are only set.
+    const bool plain =
+        firstRun == rows && block.c.halves != nullptr && block.update.factor == 1 && !block.update.accumulate;
+    const Index rounded = plain && tile_.rounds ? rows - rows % tile_.rows : 0;
     for (Index column = 0; column < columns; column += kTileColumns) {
       float* sums = first && last ? sums_ : sums_ + row * roundUp(columns, kTileColumns) + column * bandRows_;
       MatrixView<const float> panel = panel_;
       panel.data += column * (panel.rowStride == 1 ? panel.columnStride : stretch.count);
-      dispatch([&](auto target) { target.multiplyPanels(packedA_, panel, rows, sums, bandRows_, !first); });
-      if (!last) continue;
-      const Index count = lesser(kTileColumns, columns - column);
-      if (firstRun == rows && block.c.halves != nullptr) {
-        half* const c = block.c.halves + rowsInC_[row];
-        dispatch([&](auto target) {
-          for (Index j = 0; j < count; ++j)
-            target.updateRun(sums + j * bandRows_, rows, block.update, c + columnsInC_[column + j]);
-        });
-        continue;
-      }
-      for (Index j = 0; j < count; ++j) {
+      const PanelSums c = {
+          sums, bandRows_, !first, rounded, plain ? block.c.halves + rowsInC_[row] : nullptr, columnsInC_ + column};
+      const Index unstored = last && rounded < rows ? lesser(kTileColumns, columns - column) : 0;
+      dispatch([&](auto target) {
+        target.multiplyPanels(packedA_, panel, rows, c);
+        for (Index j = 0; plain && j < unstored; ++j) {
+          target.updateRun(sums + j * bandRows_ + rounded, rows - rounded, {},
+                           c.rounded + c.roundedOffsets[j] + rounded);
+        }
+      });
+      for (Index j = 0; !plain && j < unstored; ++j) {
         storeSums(sums + j * bandRows_, rowsInC_ + row, rows, firstRun, block.update,
                   block.c + columnsInC_[column + j]);
       }
