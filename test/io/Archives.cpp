@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MPL-2.0
 // <Half/Npz> on its own archives, whole and damaged. interop.py exchanges archives with NumPy.
 
+#include <Half/Npz>
+
 #include "Support.h"
 #include "support/Scratch.h"
 
