@@ -29,6 +29,14 @@ HALF_ALWAYS_INLINE V fusedHorner(V t, const float* c) {
   }
 }
 
+/// The same for six terms, in pairs. That waits for three steps rather than five, and waiting is what limits a loop.
+template <class Exactly, class V>
+HALF_ALWAYS_INLINE V fusedPairs(V t, const float* c) {
+  const V square = t * t;
+  const V upper = Exactly::fma(fusedHorner<Exactly, 2>(t, c + 4), square, fusedHorner<Exactly, 2>(t, c + 2));
+  return Exactly::fma(upper, square, fusedHorner<Exactly, 2>(t, c));
+}
+
 /// Sign * x = n ln 2 + r, after x is clamped to where e^x has left half's range.
 template <class Exactly, int Sign, class V>
 struct ReducedExponent {
@@ -51,7 +59,8 @@ struct Tuned<Exp> {
   template <class Exactly, class V>
   HALF_ALWAYS_INLINE static V estimate(V x, const float* c) {
     const ReducedExponent<Exactly, 1, V> reduced(x);
-    return reduced.scale * fusedHorner<Exactly, 7>(reduced.signedRest + c[0], c + 1);
+    const V r = reduced.signedRest + c[0];
+    return reduced.scale * Exactly::fma(fusedPairs<Exactly>(r, c + 2), r, splat<V>(c[1]));
   }
 };
 
@@ -65,8 +74,7 @@ struct Tuned<Sigmoid> {
     constexpr float kSmall = 0x1p-4F, kSlope = 0.25F - 0x1p-14F;
     const V one = splat<V>(1), line = Exactly::fma(x, splat<V>(kSlope), splat<V>(0.5F));
     const ReducedExponent<Exactly, -1, V> reduced(x);
-    const V curve =
-        Exactly::divide(one, Exactly::fma(fusedHorner<Exactly, 6>(reduced.signedRest, c), reduced.scale, one));
+    const V curve = Exactly::divide(one, Exactly::fma(fusedPairs<Exactly>(reduced.signedRest, c), reduced.scale, one));
     return absolute(x) < kSmall ? line : curve;
   }
 };
