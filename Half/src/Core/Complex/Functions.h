@@ -29,10 +29,15 @@ inline std::complex<half> pow(const std::complex<half>& z, const std::complex<ha
   return internal::rounded(std::pow(internal::inDouble(z), internal::inDouble(exponent)));
 }
 
-/// A real or integer power of a complex half.
-template <class Exponent, internal::Require<std::is_same_v<Exponent, half> || std::is_same_v<Exponent, int>> = 0>
-std::complex<half> pow(const std::complex<half>& z, Exponent exponent) {
-  return internal::rounded(std::pow(internal::inDouble(z), static_cast<double>(exponent)));
+/// A real power of a complex half.
+inline std::complex<half> pow(const std::complex<half>& z, double exponent) {
+  return internal::rounded(std::pow(internal::inDouble(z), exponent));
+}
+inline std::complex<half> pow(const std::complex<half>& z, half exponent) {
+  return pow(z, static_cast<double>(exponent));
+}
+inline std::complex<half> pow(const std::complex<half>& z, int exponent) {
+  return pow(z, static_cast<double>(exponent));
 }
 
 }  // namespace Half

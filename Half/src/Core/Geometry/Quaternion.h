@@ -50,6 +50,10 @@ class QuaternionMembers : public PlainQuaternion<T> {
     return Derived(inFloat(*this).slerp(t, inFloat(other)).template cast<T>());
   }
 
+  static Derived UnitRandom() {
+    return Derived(Eigen::Quaternion<WithParts<float, T>>::UnitRandom().template cast<T>());
+  }
+
   template <class From, class To>
   static Derived FromTwoVectors(const Eigen::MatrixBase<From>& from, const Eigen::MatrixBase<To>& to) {
     // Double, because the angle between nearly opposite vectors is found from its cosine.

@@ -17,8 +17,9 @@ class Cholesky : public PackedSolver<Derived, Matrix, Wide> {
   enum { UpLo = Wide::UpLo };
   using Cholesky::PackedSolver::PackedSolver;
 
-  auto matrixL() const { return factor<Eigen::Lower, kStoresLower>(); }
-  auto matrixU() const { return factor<Eigen::Upper, !kStoresLower>(); }
+  // Constant, as Eigen's are: transpose() of a view that is not would need a matrix to write to.
+  const auto matrixL() const { return factor<Eigen::Lower, kStoresLower>(); }
+  const auto matrixU() const { return factor<Eigen::Upper, !kStoresLower>(); }
   HALF_ROUNDED_FROM_WIDE(rcond)
   HALF_ROUNDED_FROM_WIDE(reconstructedMatrix)
   const Derived& adjoint() const { return static_cast<const Derived&>(*this); }

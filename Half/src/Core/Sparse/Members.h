@@ -24,7 +24,7 @@ auto withMembers(const Xpr& xpr);
 // and Derived, and the macros' arguments are names.
 #define HALF_VIEW_IF(qualifier, name)                                  \
   template <int... Sizes, class... Arguments>                          \
-  auto name(const Arguments&... arguments) qualifier {                 \
+  qualifier auto name(const Arguments&... arguments) qualifier {       \
     if constexpr (sizeof...(Sizes) == 0) {                             \
       return withMembers(Root::name(arguments...));                    \
     } else {                                                           \
@@ -83,15 +83,15 @@ class Members : public Root {
   }
 
   auto transpose() { return withMembers(Root::transpose()); }
-  auto transpose() const { return withMembers(Root::transpose()); }
-  auto adjoint() const { return withMembers(Root::adjoint()); }
+  const auto transpose() const { return withMembers(Root::transpose()); }
+  const auto adjoint() const { return withMembers(Root::adjoint()); }
   auto row(Index i) { return withMembers(Root::row(i)); }
-  auto row(Index i) const { return withMembers(Root::row(i)); }
+  const auto row(Index i) const { return withMembers(Root::row(i)); }
   auto col(Index j) { return withMembers(Root::col(j)); }
-  auto col(Index j) const { return withMembers(Root::col(j)); }
+  const auto col(Index j) const { return withMembers(Root::col(j)); }
 
   template <int Mode>
-  auto triangularView() const {
+  const auto triangularView() const {
     return withMembers(Root::template triangularView<Mode>());
   }
 
