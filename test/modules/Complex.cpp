@@ -50,6 +50,10 @@ TEST_CASE("complex matrices multiply, reduce and cast") {
   CHECK(isNearest(a.col(0).head(2500).dot(a.col(1).head(2500)), 62500));
   CHECK(isNearest(ComplexMatrix(a.adjoint() * a / half(8))(0, 1), 75000.0 / 8));
   CHECK(isNearest(ComplexMatrix(Matrix::Ones(1, 3000) * a)(0, 1), 3000.0 * z));
+  ComplexMatrix gram = ComplexMatrix::Zero(2, 2);
+  gram.selfadjointView<Eigen::Lower>().rankUpdate(a.adjoint(), Complex(0.5));
+  gram.triangularView<Eigen::StrictlyUpper>() = a.topRows(2500).transpose() * a.topRows(2500);
+  CHECK((isNearest(gram(1, 0), 37500) && isNearest(gram(0, 1), 2500.0 * z * z)));
   CHECK(ComplexMatrix::Identity(2, 2).trace() == Complex(2));
   CHECK(a.cast<std::complex<float>>().cast<Complex>() == a);
 }

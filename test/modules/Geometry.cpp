@@ -27,6 +27,8 @@ TEST_CASE("homogeneous vectors and cross products do not overflow on the way") {
 
 TEST_CASE("quaternions are computed wide") {
   const Quaternion large(half(0), half(300), half(400), half(0));
+  const Eigen::Matrix<half, 4, 1>* const coefficients = &large.coeffs();
+  CHECK(coefficients->norm() == 500);
   CHECK(large.inverse().x() == half(-300.0 / 250000));
 
   Generator random(1);
@@ -46,6 +48,29 @@ TEST_CASE("quaternions are computed wide") {
 TEST_CASE("the distance from a line does not overflow") {
   const auto line = Eigen::ParametrizedLine<half, 3>::Through(point(0, 0, 0), point(0, 0, 900));
   CHECK(line.distance(point(3000, 4000, 7)) == 5000);
+}
+
+TEST_CASE("planes through small triangles, and nearly parallel lines, are right") {
+  const auto plane =
+      Eigen::Hyperplane<half, 3>::Through(point(0, 0, 0), point(0, 0, 0x1p-11), point(0x3p-12, 0x4p-12, 0));
+  CHECK(exactly(plane.normal().cwiseAbs()) == exactly(point(0.8, 0.6, 0)));
+
+  using Line = Eigen::Hyperplane<half, 2>;
+  using Vector2 = Eigen::Matrix<half, 2, 1>;
+  const Line level(Vector2(half(0), half(1)), half(0)), sloping(Vector2(half(0x1p-8), half(1)), half(-1));
+  CHECK(level.intersection(sloping) == Vector2(half(256), half(0)));
+}
+
+TEST_CASE("a Jacobi rotation of large entries has the right angle") {
+  Eigen::JacobiRotation<half> rotation;
+  rotation.makeJacobi(half(-3e4), half(4e4), half(3e4));
+  // The tangent of twice the angle is 4 / 3.
+  CHECK(roundsFrom(rotation.c(), 2 / std::sqrt(5)));
+  CHECK(roundsFrom(abs(rotation.s()), 1 / std::sqrt(5)));
+  Matrix column = point(300, 400, 0);
+  rotation.makeGivens(column(0), column(1));
+  column.applyOnTheLeft(0, 1, rotation.adjoint());
+  CHECK(worstError(exactly(column), exactly(point(500, 0, 0))) < 1e-3);
 }
 
 TEST_CASE("umeyama finds the motion of many distant points") {

@@ -87,9 +87,9 @@ TEST_CASE("sparse norms neither overflow nor vanish") {
     a.insert(1, 2) = half(4 * scale);
     Eigen::SparseVector<half> vector(3);
     for (const Index j : {0, 2}) vector.coeffRef(j) = a.coeff(1, j);
-    for (const half norm :
-         {a.norm(), a.transpose().norm(), a.row(1).norm(), a.block(1, 0, 2, 3).norm(), a.leftCols(3).norm(),
-          (-a).norm(), (a + a - a).norm(), vector.norm(), Eigen::Ref<const Sparse>(a).norm()})
+    for (const half norm : {a.norm(), a.transpose().norm(), a.row(1).norm(), a.block(1, 0, 2, 3).norm(),
+                            a.leftCols(3).norm(), (-a).norm(), (a + a - a).norm(), vector.norm(),
+                            Matrix(a).sparseView().norm(), Eigen::Ref<const Sparse>(a).norm()})
       CHECK(norm == 5 * scale);
     CHECK(!a.isApprox(Sparse(2 * a)));
     Sparse::ReverseInnerIterator last(a, 2);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MPL-2.0
-// Matrix functions, polynomials and Kronecker products, against closed forms.
+// Matrix functions, polynomials, splines and Kronecker products, against closed forms.
 
 #include "Support.h"
 
 #include <unsupported/Eigen/KroneckerProduct>
 #include <unsupported/Eigen/MatrixFunctions>
 #include <unsupported/Eigen/Polynomials>
+#include <unsupported/Eigen/Splines>
 
 namespace test {
 namespace {
@@ -32,6 +33,23 @@ TEST_CASE("polynomials are built, evaluated and solved wide") {
   bool exists = false;
   CHECK(solver.greatestRealRoot(exists) == 300);
   CHECK(solver.smallestRoot() == Complex(half(0.5)));
+}
+
+TEST_CASE("a spline far from the origin has the derivative of its Bezier curve") {
+  using Spline = Eigen::Spline<half, 1>;
+  Spline::KnotVectorType knots(8);
+  knots << half(0), half(0), half(0), half(0), half(1), half(1), half(1), half(1);
+  Spline::ControlPointVectorType points(1, 4);
+  points << half(40000), half(40032), half(40128), half(40160);
+  // At the middle, the Bernstein polynomials of degree 2 are 1/4, 1/2 and 1/4.
+  const auto values = Spline(knots, points).derivatives(half(0.5), 1);
+  CHECK(values(0) == half(40080));
+  CHECK(values(1) == 3 * (32 / 4 + 96 / 2 + 32 / 4));
+
+  Eigen::Array<half, 1, Dynamic> zigzag(5001);
+  for (Index i = 0; i < zigzag.size(); ++i) zigzag(i) = half(i % 2);
+  Eigen::ChordLengths(zigzag, knots);
+  CHECK(knots(3750) == 0.75);
 }
 
 TEST_CASE("a Kronecker product rounds each entry once") {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Members of a matrix that belong to Eigen's other modules. Each calls Eigen's own on a wide copy, and rounds once.
+// Members of a matrix that belong to Eigen's other modules. Most call Eigen's own on a wide copy, and round once.
 
 #ifndef HALF_CORE_WIDE_MEMBERS_H
 #define HALF_CORE_WIDE_MEMBERS_H
@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 
 #include "Layer.h"
+#include "Sparse/Members.h"
 #include "Wide.h"
 
 namespace Half::internal::dense {
@@ -41,6 +42,13 @@ class WideMembers : public Below {
   }
   HALF_FUNC auto canonicalEulerAngles(Eigen::Index a, Eigen::Index b, Eigen::Index c) const {
     return rounded(inFloat().canonicalEulerAngles(a, b, c));
+  }
+
+  // <Eigen/SparseCore>
+
+  template <class... Tolerance>
+  const auto sparseView(const Tolerance&... tolerance) const {
+    return sparse::withMembers(Root::sparseView(tolerance...));
   }
 
   // <Eigen/Eigenvalues>

@@ -50,6 +50,20 @@ void multiplyComplex(Destination& destination, const Lhs& lhs, const Rhs& rhs, c
   destination = total.template cast<ScalarOf<Destination>>();
 }
 
+/// Writes only the triangle of `destination` that `Mode` names.
+template <int Mode, class Destination, class Lhs, class Rhs>
+void multiplyComplexIntoTriangle(Destination& destination, const Lhs& lhs, const Rhs& rhs, const ComplexHalf& factor,
+                                 bool accumulate) {
+  PlainIn<double, Destination> total;
+  total.resize(destination.rows(), destination.cols());
+  multiplyComplex(total, lhs, rhs, {});
+  total *= scalarIn<double>(factor);
+  if (accumulate) total += valueIn<double>(destination);
+  // A unit or zero diagonal is left alone.
+  constexpr int kWritten = (Mode & Eigen::UnitDiag) != 0 ? (Mode ^ Eigen::UnitDiag) | Eigen::ZeroDiag : Mode;
+  destination.template triangularView<kWritten>() = rounded(total);
+}
+
 }  // namespace Half::internal::dense
 
 #endif  // HALF_CORE_COMPLEX_PRODUCT_H

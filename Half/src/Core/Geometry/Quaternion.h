@@ -93,6 +93,11 @@ class Quaternion<Half::internal::First<T, std::enable_if_t<std::is_same_v<T, Hal
 
 namespace internal {
 
+/// So that coeffs() is a plain vector of four halves, although it comes from the base.
+template <class T>
+struct traits<Quaternion<Half::internal::First<T, std::enable_if_t<std::is_same_v<T, Half::half>>>, DontAlign>>
+    : traits<Quaternion<T, AutoAlign>> {};
+
 template <int Architecture, class Lhs, class Rhs, class Scalar>
 struct quat_product;
 

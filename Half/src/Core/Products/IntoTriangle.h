@@ -13,13 +13,24 @@ namespace Half::internal::dense {
 template <int Mode>
 struct TriangleAssignment {
   template <class Matrix, class Product>
-  static void run(Matrix& matrix, const Product& product, half factor, bool accumulate) {
-    multiplyIntoTriangle(matrix, Mode, product.lhs(), product.rhs(), {factor, accumulate});
+  static void run(Matrix& matrix, const Product& product, const ScalarOf<Matrix>& factor, bool accumulate) {
+    if constexpr (kIsHalf<Matrix>) {
+      multiplyIntoTriangle(matrix, Mode, product.lhs(), product.rhs(), {factor, accumulate});
+    } else {
+      multiplyComplexIntoTriangle<Mode>(matrix, product.lhs(), product.rhs(), factor, accumulate);
+    }
   }
 };
 
 template <int Mode>
 struct RankUpdate {
+  template <class Matrix, class Other>
+  static void run(Matrix& matrix, const Other& other, const ComplexHalf& factor) {
+    Eigen::Matrix<ScalarOf<Other>, Eigen::Dynamic, Eigen::Dynamic> u = other;
+    if (u.rows() != matrix.rows()) u.transposeInPlace();
+    multiplyComplexIntoTriangle<Mode>(matrix, u, u.adjoint(), factor, true);
+  }
+
   template <class Matrix, class Other>
   static void run(Matrix& matrix, const Other& other, half factor) {
     const Operand<Other> operand(other);
@@ -35,24 +46,29 @@ struct RankUpdate {
 
 namespace Eigen {
 
-#define HALF_SPECIALISE(IsVector)                                                                                     \
-  template <class Matrix, class Lhs, class Rhs, int Mode>                                                             \
-  struct general_product_to_triangular_selector<                                                                      \
-      Matrix, Product<Lhs, Rhs, HALF_VALUE_IF(int, DefaultProduct, Half::internal::kIsHalf<Matrix>)>, Mode, IsVector> \
-      : Half::internal::dense::TriangleAssignment<Mode> {};
+#define HALF_SPECIALISE(IsVector)                                                                               \
+  template <class Matrix, class Lhs, class Rhs, int Mode>                                                       \
+  struct general_product_to_triangular_selector<                                                                \
+      Matrix,                                                                                                   \
+      Product<Lhs, Rhs,                                                                                         \
+              HALF_VALUE_IF(int, DefaultProduct, Half::internal::kIsNarrow<Half::internal::ScalarOf<Matrix>>)>, \
+      Mode, IsVector> : Half::internal::dense::TriangleAssignment<Mode> {};
 HALF_SPECIALISE(true)
 HALF_SPECIALISE(false)
 #undef HALF_SPECIALISE
 
 #define HALF_WITH_VECTOR(Other, mode) selfadjoint_product_selector<Result, HALF_UNPACK Other, mode, true>
 #define HALF_WITH_MATRIX(Other, mode) selfadjoint_product_selector<Result, HALF_UNPACK Other, mode, false>
-#define HALF_RANK_UPDATE(Spell, mode) \
-  HALF_SPECIALISE_FOR_HALF(struct, Spell, (class Result, ), int, mode, Half::internal::dense::RankUpdate<mode>)
+#define HALF_IS_OURS(Other) Half::internal::kIsNarrow<Half::internal::ScalarOf<Result>>
+#define HALF_RANK_UPDATE(Spell, mode)                                             \
+  HALF_SPECIALISE_WHERE(HALF_IS_OURS, struct, Spell, (class Result, ), int, mode, \
+                        Half::internal::dense::RankUpdate<mode>)
 HALF_RANK_UPDATE(HALF_WITH_VECTOR, Lower)
 HALF_RANK_UPDATE(HALF_WITH_VECTOR, Upper)
 HALF_RANK_UPDATE(HALF_WITH_MATRIX, Lower)
 HALF_RANK_UPDATE(HALF_WITH_MATRIX, Upper)
 #undef HALF_RANK_UPDATE
+#undef HALF_IS_OURS
 #undef HALF_WITH_MATRIX
 #undef HALF_WITH_VECTOR
 
