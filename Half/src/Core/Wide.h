@@ -60,6 +60,12 @@ HALF_FUNC std::complex<Real> scalarIn(const std::complex<T>& z) {
   return {static_cast<Real>(z.real()), static_cast<Real>(z.imag())};
 }
 
+/// Eigen returns read-only views as constants. On one that is not, transpose() would need a matrix to write to.
+template <class View>
+const View asConstant(const View& view) {
+  return view;
+}
+
 /// Rounds a scalar, or evaluates and rounds an expression.
 template <class T>
 HALF_FUNC auto rounded(const T& x) {

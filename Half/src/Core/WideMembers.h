@@ -47,8 +47,8 @@ class WideMembers : public Below {
   // <Eigen/SparseCore>
 
   template <class... Tolerance>
-  const auto sparseView(const Tolerance&... tolerance) const {
-    return sparse::withMembers(Root::sparseView(tolerance...));
+  decltype(auto) sparseView(const Tolerance&... tolerance) const {
+    return asConstant(sparse::withMembers(Root::sparseView(tolerance...)));
   }
 
   // <Eigen/Eigenvalues>

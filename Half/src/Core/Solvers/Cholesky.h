@@ -17,9 +17,8 @@ class Cholesky : public PackedSolver<Derived, Matrix, Wide> {
   enum { UpLo = Wide::UpLo };
   using Cholesky::PackedSolver::PackedSolver;
 
-  // Constant, as Eigen's are: transpose() of a view that is not would need a matrix to write to.
-  const auto matrixL() const { return factor<Eigen::Lower, kStoresLower>(); }
-  const auto matrixU() const { return factor<Eigen::Upper, !kStoresLower>(); }
+  decltype(auto) matrixL() const { return asConstant(factor<Eigen::Lower, kStoresLower>()); }
+  decltype(auto) matrixU() const { return asConstant(factor<Eigen::Upper, !kStoresLower>()); }
   HALF_ROUNDED_FROM_WIDE(rcond)
   HALF_ROUNDED_FROM_WIDE(reconstructedMatrix)
   const Derived& adjoint() const { return static_cast<const Derived&>(*this); }

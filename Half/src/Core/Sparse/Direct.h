@@ -54,8 +54,10 @@ class Simplicial : public Direct<Derived, Matrix, Wide> {
 template <class Derived, class Matrix, class Wide>
 class SimplicialWithFactor : public Simplicial<Derived, Matrix, Wide> {
  public:
-  const auto matrixL() const { return factor_.template triangularView<Wide::MatrixL::Mode>(); }
-  const auto matrixU() const { return factor_.adjoint().template triangularView<Wide::MatrixU::Mode>(); }
+  decltype(auto) matrixL() const { return asConstant(factor_.template triangularView<Wide::MatrixL::Mode>()); }
+  decltype(auto) matrixU() const {
+    return asConstant(factor_.adjoint().template triangularView<Wide::MatrixU::Mode>());
+  }
 
  protected:
   template <class Step>

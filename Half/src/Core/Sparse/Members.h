@@ -22,16 +22,16 @@ auto withMembers(const Xpr& xpr);
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility, bugprone-macro-parentheses): Eigen's classes stand between this
 // and Derived, and the macros' arguments are names.
-#define HALF_VIEW_IF(qualifier, name)                                  \
-  template <int... Sizes, class... Arguments>                          \
-  qualifier auto name(const Arguments&... arguments) qualifier {       \
-    if constexpr (sizeof...(Sizes) == 0) {                             \
-      return withMembers(Root::name(arguments...));                    \
-    } else {                                                           \
-      return withMembers(Root::template name<Sizes...>(arguments...)); \
-    }                                                                  \
+#define HALF_VIEW_IF(qualifier, finish, name)                                  \
+  template <int... Sizes, class... Arguments>                                  \
+  decltype(auto) name(const Arguments&... arguments) qualifier {               \
+    if constexpr (sizeof...(Sizes) == 0) {                                     \
+      return finish(withMembers(Root::name(arguments...)));                    \
+    } else {                                                                   \
+      return finish(withMembers(Root::template name<Sizes...>(arguments...))); \
+    }                                                                          \
   }
-#define HALF_VIEW(name) HALF_VIEW_IF(, name) HALF_VIEW_IF(const, name)
+#define HALF_VIEW(name) HALF_VIEW_IF(, , name) HALF_VIEW_IF(const, asConstant, name)
 
 /// `Root` is Eigen's class.
 template <class Derived, class Root = Eigen::SparseMatrixBase<Derived>>
@@ -83,16 +83,16 @@ class Members : public Root {
   }
 
   auto transpose() { return withMembers(Root::transpose()); }
-  const auto transpose() const { return withMembers(Root::transpose()); }
-  const auto adjoint() const { return withMembers(Root::adjoint()); }
+  decltype(auto) transpose() const { return asConstant(withMembers(Root::transpose())); }
+  decltype(auto) adjoint() const { return asConstant(withMembers(Root::adjoint())); }
   auto row(Index i) { return withMembers(Root::row(i)); }
-  const auto row(Index i) const { return withMembers(Root::row(i)); }
+  decltype(auto) row(Index i) const { return asConstant(withMembers(Root::row(i))); }
   auto col(Index j) { return withMembers(Root::col(j)); }
-  const auto col(Index j) const { return withMembers(Root::col(j)); }
+  decltype(auto) col(Index j) const { return asConstant(withMembers(Root::col(j))); }
 
   template <int Mode>
-  const auto triangularView() const {
-    return withMembers(Root::template triangularView<Mode>());
+  decltype(auto) triangularView() const {
+    return asConstant(withMembers(Root::template triangularView<Mode>()));
   }
 
   HALF_VIEW(block)
