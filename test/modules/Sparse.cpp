@@ -93,7 +93,8 @@ TEST_CASE("sparse norms neither overflow nor vanish") {
       CHECK(norm == 5 * scale);
     CHECK(!a.isApprox(Sparse(2 * a)));
     Sparse::ReverseInnerIterator last(a, 2);
-    CHECK((last.row() == 1 && last.value() == 4 * scale && !--last));
+    CHECK((last.row() == 1 && last.value() == 4 * scale));
+    CHECK(!--last);
   }
 }
 

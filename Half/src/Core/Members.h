@@ -231,11 +231,13 @@ struct evaluator<Half::internal::dense::Wrapped<Wrapper>> : evaluator<Wrapper> {
 };
 
 // Puts our members under every expression. Each form of template must be named, to be more specific than Eigen is.
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument names a template.
 #define HALF_BASE_OF(parameters, Xpr, Kind, Root)                                                          \
   template <HALF_UNPACK parameters>                                                                        \
   struct dense_xpr_base<HALF_UNPACK Xpr,                                                                   \
                         Half::internal::First<Kind, Half::internal::dense::IfHasMembers<HALF_UNPACK Xpr>>> \
       : Half::internal::dense::BaseOf<HALF_UNPACK Xpr, Root<HALF_UNPACK Xpr>> {};
+// NOLINTEND(bugprone-macro-parentheses)
 HALF_FOR_EACH_DENSE_FORM(HALF_BASE_OF, MatrixXpr, MatrixBase)
 HALF_FOR_EACH_DENSE_FORM(HALF_BASE_OF, ArrayXpr, ArrayBase)
 #undef HALF_BASE_OF

@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// `Diagonal` is UnitDiag for a factor whose diagonal is not stored, and otherwise 0.
 template <class Derived, class Matrix, class Wide, unsigned Diagonal>
 class Cholesky : public PackedSolver<Derived, Matrix, Wide> {
@@ -84,6 +86,8 @@ class Ldlt : public Cholesky<Derived, Matrix, Wide, Eigen::UnitDiag> {
   HALF_SAME_AS_WIDE(isNegative)
   void setZero() { this->wide_.setZero(); }
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

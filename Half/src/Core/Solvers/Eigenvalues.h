@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// Adds eigenvalues and eigenvectors to `Below`.
 template <class Below, class Wide>
 class Spectrum : public Below {
@@ -124,6 +126,8 @@ class PencilSpectrum : public Spectrum<Iterating<Derived, Matrix, Wide>, Wide> {
   ComplexVectorType alphas_;
   VectorType betas_;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 template <class Derived, class Matrix, class Wide>
 class Lu : public PackedSolver<Derived, Matrix, Wide> {
  public:
@@ -66,6 +68,8 @@ class FullPivLu : public RankRevealing<Derived, Lu<Derived, Matrix, Wide>, Wide,
     this->keep(this->factors_, this->wide_.matrixLU());
   }
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// Eigen's type for the reflections whose vectors lie in `Matrix`.
 template <class Matrix, class Coefficients>
 using Reflections = Eigen::HouseholderSequence<Matrix, Bare<typename Coefficients::ConjugateReturnType>>;
@@ -112,6 +114,8 @@ class CompleteOrthogonal : public PivotedQr<Derived, Matrix, Wide, Truncates::In
  private:
   Coefficients coefficientsOfZ_;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

@@ -12,6 +12,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 inline constexpr float kHalfEpsilon = 0x1p-10F;
 
 /// Rounding errors are independent, so in a pivot they grow with the square root of the size. Eigen's threshold,
@@ -120,6 +122,8 @@ class RankRevealing : public Below {
   float default_ = kHalfEpsilon;
   bool isChosen_ = false;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// A reduction by reflections, whose vectors are packed below the subdiagonal.
 template <class Matrix, class Wide>
 class Reflected : public InFloat<Matrix, Wide> {
@@ -135,13 +137,17 @@ class Qz : public Iterating<Derived, Matrix, Wide> {
   Plain s_, t_, q_, z_;
 };
 
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
+
 }  // namespace Half::internal::dense
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
 /// The same as HALF_DECOMPOSITION, for a class that <Eigen/Core> does not declare.
 #define HALF_SPECTRAL_DECOMPOSITION(Name, Body) \
   template <class MatrixType>                   \
   class Name;                                   \
   HALF_DECOMPOSITION(Name, Body, (), ())
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace Eigen {
 

@@ -11,6 +11,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// Which system a solver is asked for.
 enum class System { Plain, Transposed, Adjoint };
 
@@ -116,6 +118,8 @@ class PackedSolver : public Solver<Derived, Matrix, Wide> {
 
   Matrix factors_;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

@@ -8,6 +8,8 @@
 
 namespace Half::internal::dense {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// Stands in for Eigen's SVDBase, which is the class that solves.
 template <class Derived, class Matrix, class Wide>
 class Svd : public RankRevealing<Derived, Solver<Eigen::SVDBase<Derived>, Matrix, Wide>, Wide, Truncates::InSolve> {
@@ -61,6 +63,8 @@ class Svd : public RankRevealing<Derived, Solver<Eigen::SVDBase<Derived>, Matrix
 
 template <class Derived, class Matrix, class Wide>
 using SvdBase = Eigen::SVDBase<Derived>;
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::dense
 

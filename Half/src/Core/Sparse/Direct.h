@@ -10,6 +10,8 @@
 
 namespace Half::internal::sparse {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 template <class Derived, class Matrix, class Wide>
 class Direct : public Solver<Derived, Matrix, Wide> {
  public:
@@ -175,6 +177,8 @@ class Qr : public Direct<Derived, Matrix, Wide> {
  private:
   QRMatrixType r_;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::sparse
 

@@ -28,6 +28,8 @@ class IncompleteCholesky;
 
 namespace Half::internal::sparse {
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
+
 /// Lets a preconditioner that knows only halves serve a solver in double.
 template <class Preconditioner>
 class RoundingPreconditioner : public Preconditioner {
@@ -171,6 +173,8 @@ class Iterative : public Solver<Derived, Matrix, Wide> {
   double tolerance_ = kAcceptable;
   mutable Eigen::ComputationInfo info_ = Eigen::Success;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace Half::internal::sparse
 
