@@ -23,7 +23,7 @@ auto plainOperand(const Xpr& xpr) {
     stored = xpr;
     return Eigen::SparseMatrix<Wide, sparse::kOrderOf<Xpr>, typename Xpr::StorageIndex>(stored.template cast<Wide>());
   } else {
-    const Eigen::Matrix<ScalarOf<Xpr>, Eigen::Dynamic, Eigen::Dynamic> stored = xpr;
+    const Eigen::Matrix<ScalarOf<Xpr>, Eigen::Dynamic, Eigen::Dynamic>& stored = xpr;
     return Eigen::Matrix<Wide, Eigen::Dynamic, Eigen::Dynamic>(stored.template cast<Wide>());
   }
 }

@@ -60,11 +60,12 @@ class RankRevealing : public Below {
   void solveInFloat(const Rhs& b, Solution& x) const {
     solveWide<Which>(this->wide_, b, x);
     if constexpr (When != Truncates::Never) {
-      if (&untruncated() == &this->wide_) return;
+      if (!fine_ || isChosen_) return;
+      const Fine& fine = *fine_;
       Solution exact;
-      solveWide<Which>(untruncated(), b, exact);
+      solveWide<Which>(fine.decomposition, b, exact);
       for (Index j = 0; j < b.cols(); ++j) {
-        if (!solves<Which>(x, b, j)) x.col(j) = exact.col(j);
+        if (!solves<Which>(fine.matrix, x, b, j)) x.col(j) = exact.col(j);
       }
     }
   }
@@ -79,10 +80,10 @@ class RankRevealing : public Below {
     fine_.reset();
     if constexpr (When != Truncates::Never) {
       if (matrix.rows() != matrix.cols() || this->info() != Eigen::Success || rank() == matrix.rows()) return;
-      fine_.emplace(Fine{this->wide_, matrix});
-      fine_->decomposition.setThreshold(Eigen::Default);
-      if constexpr (When == Truncates::InCompute) compute(fine_->decomposition);
-      if (fine_->decomposition.rank() == rank()) fine_.reset();
+      Wide& fine = fine_.emplace(Fine{this->wide_, matrix}).decomposition;
+      fine.setThreshold(Eigen::Default);
+      if constexpr (When == Truncates::InCompute) compute(fine);
+      if (fine.rank() == rank()) fine_.reset();
     }
   }
 
@@ -95,8 +96,7 @@ class RankRevealing : public Below {
  private:
   /// Whether the residual of one column is no more than rounding the matrix and the right-hand side would cause.
   template <System Which, class Solution, class Rhs>
-  bool solves(const Solution& x, const Rhs& b, Index column) const {
-    const WideMatrix& a = fine_->matrix;
+  static bool solves(const WideMatrix& a, const Solution& x, const Rhs& b, Index column) {
     double residual = 0, sizeOfA = 0, sizeOfX = 0, sizeOfB = 0;
     for (Index i = 0; i < a.rows(); ++i) {
       auto difference = scalarIn<double>(b(i, column));
