@@ -17,7 +17,9 @@ HALF_SIMD static Floats toFloats(Doubles low, Doubles high) {
   return __builtin_convertvector(wide, Floats);
 }
 
-HALF_SIMD static Floats read(const double* from) { return toFloats<half>(load<Doubles>(from), load<Doubles>(from + kLanes / 2)); }
+HALF_SIMD static Floats read(const double* from) {
+  return toFloats<half>(load<Doubles>(from), load<Doubles>(from + kLanes / 2));
+}
 
 HALF_SIMD static void write(Floats x, half* to) { narrow(x, to); }
 HALF_SIMD static void write(Floats x, float* to) { store(x, to); }
@@ -54,7 +56,8 @@ HALF_SIMD_ENTRY static void convertIntegers(const Integer* from, Index batches, 
   for (; batches > 0; --batches, from += kIntegerBatch, to += kIntegerBatch) {
     std::int32_t whole[kIntegerBatch];
     for (Index i = 0; i < kIntegerBatch; ++i) whole[i] = asInt32(from[i]);
-    for (Index i = 0; i < kIntegerBatch; i += kLanes) narrow(__builtin_convertvector(load<Ints>(whole + i), Floats), to + i);
+    for (Index i = 0; i < kIntegerBatch; i += kLanes)
+      narrow(__builtin_convertvector(load<Ints>(whole + i), Floats), to + i);
   }
 }
 
@@ -63,7 +66,8 @@ template <class Integer>
 HALF_SIMD_ENTRY static void convertIntegers(const half* from, Index batches, Integer* to) {
   using Limits = std::numeric_limits<Integer>;
   constexpr std::int32_t kInfinite = INT32_MAX, kFloatInfinity = 0x7F800000;
-  constexpr std::int32_t kHighest = sizeof(Integer) < 4 ? (Limits::max)() : kInfinite, kLowest = Limits::is_signed ? ~kHighest : 0;
+  constexpr std::int32_t kHighest = sizeof(Integer) < 4 ? (Limits::max)() : kInfinite,
+                         kLowest = Limits::is_signed ? ~kHighest : 0;
   for (; batches > 0; --batches, from += kIntegerBatch, to += kIntegerBatch) {
     std::int32_t whole[kIntegerBatch];
     for (Index i = 0; i < kIntegerBatch; i += kLanes) {
@@ -74,14 +78,18 @@ HALF_SIMD_ENTRY static void convertIntegers(const half* from, Index batches, Int
     }
     for (Index i = 0; i < kIntegerBatch; ++i) {
       const std::int32_t n = whole[i];
-      to[i] = sizeof(Integer) < 4 ? static_cast<Integer>(n) : n == kInfinite ? (Limits::max)() : n == ~kInfinite ? (Limits::min)() : static_cast<Integer>(n);
+      to[i] = sizeof(Integer) < 4 ? static_cast<Integer>(n)
+              : n == kInfinite    ? (Limits::max)()
+              : n == ~kInfinite   ? (Limits::min)()
+                                  : static_cast<Integer>(n);
     }
   }
 }
 
-/// Widens the `length` halves at each of `runs` offsets to floats that start `stride` apart, and pads those with zeros to
-/// whole vectors.
-HALF_SIMD_ENTRY static void widenRuns(const half* from, const Index* offsets, Index runs, Index length, float* to, Index stride) {
+/// Widens the `length` halves at each of `runs` offsets to floats that start `stride` apart, and pads those with zeros
+/// to whole vectors.
+HALF_SIMD_ENTRY static void widenRuns(const half* from, const Index* offsets, Index runs, Index length, float* to,
+                                      Index stride) {
   constexpr Index kRunsAhead = 8;
   const Index whole = length - length % kLanes;
   for (Index run = 0; run < runs; ++run, to += stride) {
@@ -106,6 +114,7 @@ HALF_SIMD_ENTRY static void updateRun(const float* sums, Index count, Update upd
     const Floats scaled = pinned(factor * read(sums + i));
     write(update.accumulate ? read(out + i) + scaled : scaled, out + i);
   }
-  if (i > 0 && i < count && !update.accumulate) return write(factor * read(sums + count - kLanes), out + count - kLanes);
+  if (i > 0 && i < count && !update.accumulate)
+    return write(factor * read(sums + count - kLanes), out + count - kLanes);
   for (; i < count; ++i) update.apply(sums[i], out[i]);
 }

@@ -7,7 +7,8 @@ static constexpr Index kTileRows = kTileVectors * kLanes;
 static constexpr bool kRoundsTiles = kTileRows > 8;
 
 template <int Vectors, int... At>
-HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, const PanelSums& c, Index row, std::integer_sequence<int, At...>) {
+HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, const PanelSums& c, Index row,
+                                   std::integer_sequence<int, At...>) {
   Floats sums[] = {(static_cast<void>(At), Floats{})...};
   float* const old = c.data + row;
   const Index stride = c.columnStride, step = panel.rowStride, apart = panel.columnStride;
@@ -26,8 +27,10 @@ HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>
   (store(sums[At], old + At / Vectors * stride + At % Vectors * kLanes), ...);
 }
 
-/// Computes kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the depth varying slowest.
-HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows, const PanelSums& c) {
+/// Computes kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the depth varying
+/// slowest.
+HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows,
+                                           const PanelSums& c) {
   Index row = 0;
   for (; rows - row > kTileRows - kLanes; row += kTileRows, a += kTileRows * b.rows) {
     multiplyTile<kTileVectors>(a, b, c, row, Unrolled<kTileVectors * kTileColumns>{});
@@ -120,19 +123,24 @@ HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, cons
 
 /// With four vectors of the large operand, as many columns as leave a register for each of their factors. The
 /// narrowest target is not worth compiling a second tile for.
-static constexpr int kStreamColumns = kBytes * kTileVectors > 32 ? kTileVectors * kTileColumns / 4 : 2;
+static constexpr int kStreamColumns = kBytes * kTileVectors > 32 ? kTileVectors* kTileColumns / 4 : 2;
 
-/// One step of depth. The factors are held and the vectors pass, so that the two need only a register more than the sums.
+/// One step of depth. The factors are held and the vectors pass, so that the two need only a register more than the
+/// sums.
 template <int Columns, int... At>
-HALF_SIMD static HALF_ALWAYS_INLINE void addStep(const half* a, Index apart, const Floats* factors, Floats* totals, std::integer_sequence<int, At...>) {
+HALF_SIMD static HALF_ALWAYS_INLINE void addStep(const half* a, Index apart, const Floats* factors, Floats* totals,
+                                                 std::integer_sequence<int, At...>) {
   Floats x{};
-  ((x = At % Columns == 0 ? widen(a + At / Columns * apart) : x, totals[At] = multiplyAdd(x, factors[At % Columns], totals[At])), ...);
+  ((x = At % Columns == 0 ? widen(a + At / Columns * apart) : x,
+    totals[At] = multiplyAdd(x, factors[At % Columns], totals[At])),
+   ...);
 }
 
 /// The tile's vectors are consecutive rows.
 template <int... J, int... At>
-HALF_SIMD static void streamColumns(std::false_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride, float* sums, Index sumStride,
-                                    std::integer_sequence<int, J...>, std::integer_sequence<int, At...> all) {
+HALF_SIMD static void streamColumns(std::false_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride,
+                                    float* sums, Index sumStride, std::integer_sequence<int, J...>,
+                                    std::integer_sequence<int, At...> all) {
   constexpr int kColumns = sizeof...(J);
   Floats totals[] = {load<Floats>(sums + At % kColumns * sumStride + At / kColumns * kLanes)...};
   const half* a = tile.data;
@@ -147,8 +155,9 @@ HALF_SIMD static void streamColumns(std::false_type /*dots*/, const StreamedTile
 /// The tile's vectors lie along the depth, in four rows. A step is kWidestVector deep on every target, which a narrower
 /// one takes in several passes, so that all add the same terms in the same order.
 template <int... J, int... At>
-HALF_SIMD static void streamColumns(std::true_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride, float* sums, Index sumStride,
-                                    std::integer_sequence<int, J...>, std::integer_sequence<int, At...> all) {
+HALF_SIMD static void streamColumns(std::true_type /*dots*/, const StreamedTile& tile, const float* b, Index bStride,
+                                    float* sums, Index sumStride, std::integer_sequence<int, J...>,
+                                    std::integer_sequence<int, At...> all) {
   constexpr int kColumns = sizeof...(J);
   Four folded[] = {(static_cast<void>(At), Four{})...};
   for (Index lane = 0; lane < kWidestVector; lane += kLanes) {
@@ -163,18 +172,22 @@ HALF_SIMD static void streamColumns(std::true_type /*dots*/, const StreamedTile&
     }
     ((folded[At] = foldToFour(totals[At], folded[At])), ...);
   }
-  (addSumsOfLanes(folded[J], folded[kColumns + J], folded[2 * kColumns + J], folded[3 * kColumns + J], sums + J * sumStride), ...);
+  (addSumsOfLanes(folded[J], folded[kColumns + J], folded[2 * kColumns + J], folded[3 * kColumns + J],
+                  sums + J * sumStride),
+   ...);
 }
 
 /// Adds the tile times `columns` columns of `b` to those of `sums`. Both have room for one column more.
 template <bool Dots>
-HALF_SIMD_ENTRY static void streamTile(const StreamedTile& tile, const float* b, Index bStride, Index columns, float* sums,
-                                       Index sumStride) {
+HALF_SIMD_ENTRY static void streamTile(const StreamedTile& tile, const float* b, Index bStride, Index columns,
+                                       float* sums, Index sumStride) {
   Index j = 0;
   for (; kStreamColumns > 2 && j + kStreamColumns <= columns + 1 && j + 2 < columns; j += kStreamColumns) {
-    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride, Unrolled<kStreamColumns>{}, Unrolled<4 * kStreamColumns>{});
+    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride,
+                  Unrolled<kStreamColumns>{}, Unrolled<4 * kStreamColumns>{});
   }
   for (; j < columns; j += 2) {
-    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride, Unrolled<2>{}, Unrolled<8>{});
+    streamColumns(std::bool_constant<Dots>(), tile, b + j * bStride, bStride, sums + j * sumStride, sumStride,
+                  Unrolled<2>{}, Unrolled<8>{});
   }
 }

@@ -4,8 +4,8 @@
 static constexpr Index kKeyLanes = 2 * kLanes;
 
 /// Adding halves to kCoarse rounds them to eighths and leaves their number in the low bits of the float. What that
-/// rounding drops from up to four, plus kFine, lies in [0.5, 1], where the last bit is 2^-24. Both bit patterns are then
-/// summed as integers.
+/// rounding drops from up to four, plus kFine, lies in [0.5, 1], where the last bit is 2^-24. Both bit patterns are
+/// then summed as integers.
 static constexpr float kCoarse = 0x1.8p20F, kFine = 0.75F;
 
 struct SplitSum {
@@ -74,8 +74,10 @@ HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index cou
     Index i = first;
     for (; a == b && i + 4 * kLanes <= last; i += 4 * kLanes) {
       prefetchVectors<4>(a + i, kFarAhead);
-      const Floats x0 = widen(a + i), x1 = widen(a + i + kLanes), x2 = widen(a + i + 2 * kLanes), x3 = widen(a + i + 3 * kLanes);
-      s0 = multiplyAdd(x0, x0, s0), s1 = multiplyAdd(x1, x1, s1), s2 = multiplyAdd(x2, x2, s2), s3 = multiplyAdd(x3, x3, s3);
+      const Floats x0 = widen(a + i), x1 = widen(a + i + kLanes), x2 = widen(a + i + 2 * kLanes),
+                   x3 = widen(a + i + 3 * kLanes);
+      s0 = multiplyAdd(x0, x0, s0), s1 = multiplyAdd(x1, x1, s1), s2 = multiplyAdd(x2, x2, s2),
+      s3 = multiplyAdd(x3, x3, s3);
     }
     for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
       prefetchVectors<4>(a + i, kFarAhead);
