@@ -12,6 +12,7 @@
 // HALF_BIT(macro) is 1 if the macro is defined as 1, and otherwise 0: only then does pasting make a comma.
 #define HALF_COMMA_IF_1 ,
 #define HALF_SECOND(first, second, ...) second
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the comma must split the arguments.
 #define HALF_BIT_AFTER(maybeComma) HALF_SECOND(maybeComma 1, 0, 0)
 #define HALF_BIT_OF(value) HALF_BIT_AFTER(HALF_COMMA_IF_##value)
 #define HALF_BIT(macro) HALF_BIT_OF(macro)

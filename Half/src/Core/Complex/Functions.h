@@ -20,23 +20,23 @@ inline std::complex<double> inDouble(const ComplexHalf& z) { return scalarIn<dou
 
 #if defined(_LIBCPP_VERSION)
 // This library's operators do not call the assignments.
-inline std::complex<half> operator*(std::complex<half> a, const std::complex<half>& b) { return a *= b; }
-inline std::complex<half> operator/(std::complex<half> a, const std::complex<half>& b) { return a /= b; }
+HALF_TAGGED inline std::complex<half> operator*(std::complex<half> a, const std::complex<half>& b) { return a *= b; }
+HALF_TAGGED inline std::complex<half> operator/(std::complex<half> a, const std::complex<half>& b) { return a /= b; }
 #endif
 
 /// A complex power, within 1 ulp in each part.
-inline std::complex<half> pow(const std::complex<half>& z, const std::complex<half>& exponent) {
+HALF_TAGGED inline std::complex<half> pow(const std::complex<half>& z, const std::complex<half>& exponent) {
   return internal::rounded(std::pow(internal::inDouble(z), internal::inDouble(exponent)));
 }
 
 /// A real power of a complex half.
-inline std::complex<half> pow(const std::complex<half>& z, double exponent) {
+HALF_TAGGED inline std::complex<half> pow(const std::complex<half>& z, double exponent) {
   return internal::rounded(std::pow(internal::inDouble(z), exponent));
 }
-inline std::complex<half> pow(const std::complex<half>& z, half exponent) {
+HALF_TAGGED inline std::complex<half> pow(const std::complex<half>& z, half exponent) {
   return pow(z, static_cast<double>(exponent));
 }
-inline std::complex<half> pow(const std::complex<half>& z, int exponent) {
+HALF_TAGGED inline std::complex<half> pow(const std::complex<half>& z, int exponent) {
   return pow(z, static_cast<double>(exponent));
 }
 
@@ -55,10 +55,12 @@ inline std::complex<half> pow(const std::complex<half>& z, int exponent) {
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
-#define HALF_COMPLEX_FUNCTION(Result, name)                                                                       \
-  namespace Half {                                                                                                \
-  inline Result name(const std::complex<half>& z) { return internal::rounded(std::name(internal::inDouble(z))); } \
-  }                                                                                                               \
+#define HALF_COMPLEX_FUNCTION(Result, name)                     \
+  namespace Half {                                              \
+  HALF_TAGGED inline Result name(const std::complex<half>& z) { \
+    return internal::rounded(std::name(internal::inDouble(z))); \
+  }                                                             \
+  }                                                             \
   HALF_QUALIFIED(Result, name)
 // NOLINTEND(bugprone-macro-parentheses)
 
