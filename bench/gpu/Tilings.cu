@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
 // Times every tiling that the Hopper engine considers for a product, to check and calibrate its cost model. The peers
-// are the tilings, named <rows>x<columns>/sharers/peers/splits+tail@start, and "Half" is the model's choice.
+// are the tilings, named <rows>x<columns>/clusterM/clusterK/splits+tail@start, and "Half" is the model's choice.
 
 #include "Shapes.h"
 
@@ -38,7 +38,7 @@ void measureTilings(const MatrixProduct& p) {
                                        {"cuBLAS", [&] { p.runCublas(a.data(), b.data(), c.data()); }, error}};
   search.forEachCandidate([&](const engine::Tiling& t) {
     if (search.clocks(t) > (p.teraflops() > 0.03 ? 1.05 : 2) * search.clocks(search.best())) return;
-    std::string name = spell(Shape<4>{t.tileColumns, t.sharers, t.peers, t.splits});
+    std::string name = spell(Shape<4>{t.tileColumns, t.clusterM, t.clusterK, t.splits});
     std::replace(name.begin(), name.end(), 'x', '/');
     name = std::to_string(t.tileRows) + 'x' + name;
     if (t.tailColumns > 0) name += '+' + std::to_string(t.tailColumns) + '@' + std::to_string(t.tailStart);

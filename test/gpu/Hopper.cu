@@ -9,10 +9,21 @@ namespace {
 namespace engine = Half::internal::gpu;
 using Epilogue = engine::Epilogue<half, engine::Supplied<half>, engine::NoHook>;
 
+__global__ void reportWgmma([[maybe_unused]] bool* built) {
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
+  *built = true;
+#endif
+}
+
+/// Asks the GPU which code it runs, and not the engine whether it is available.
 bool lacksEngine() {
-  int count = 0;
-  return cudaGetDeviceCount(&count) != cudaSuccess || count == 0 ||
-         !engine::hopper::available<Epilogue>(engine::Device::current());
+  bool* built = nullptr;
+  if (cudaMallocHost(&built, sizeof *built) != cudaSuccess) return true;
+  *built = false;
+  reportWgmma<<<1, 1>>>(built);
+  const bool found = cudaDeviceSynchronize() == cudaSuccess && *built;
+  cudaFreeHost(built);
+  return !found;
 }
 
 /// Small integers, of which the product's are known for any shape from a few distinct rows and columns.
@@ -42,8 +53,8 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
                                    1};
   for (const engine::Tiling& tiling : tilings) {
     if (tiling.tailStart >= product.n) continue;
-    INFO(product.name() << ", tile " << tiling.tileRows << " x " << tiling.tileColumns << ", sharers " << tiling.sharers
-                        << ", peers " << tiling.peers << ", splits " << tiling.splits);
+    INFO(product.name() << ", tile " << tiling.tileRows << " x " << tiling.tileColumns << ", clusterM "
+                        << tiling.clusterM << ", clusterK " << tiling.clusterK << ", splits " << tiling.splits);
     Placed<half, 2> c(expected.dimensions());
     engine::Context context(gpu().stream());
     const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
@@ -59,30 +70,50 @@ using engine::hopper::kLowRows;
 std::vector<engine::Tiling> everyTiling(bool dividing) {
   std::vector<engine::Tiling> tilings;
   for (const int width : engine::hopper::TileWidths::kValues) {
-    const auto add = [&](int sharers, int peers, Index splits) {
-      if (!dividing && peers * splits > 1) return;
-      tilings.push_back({width, sharers, peers, splits});
-      if (width <= engine::hopper::kWidestLow) tilings.push_back({width, sharers, peers, splits, 0, 0, kLowRows});
+    const auto add = [&](int clusterM, int clusterK, Index splits) {
+      if (!dividing && clusterK * splits > 1) return;
+      tilings.push_back({width, clusterM, clusterK, splits});
+      if (width <= engine::hopper::kWidestLow) tilings.push_back({width, clusterM, clusterK, splits, 0, 0, kLowRows});
     };
-    for (int sharers = 1; sharers <= std::min(width / 8, engine::hopper::kMostSharers); sharers *= 2)
-      add(sharers, 1, 1);
+    for (int clusterM = 1; clusterM <= std::min(width / 8, engine::hopper::kLargestClusterM); clusterM *= 2)
+      add(clusterM, 1, 1);
     add(2, 1, 3);
-    if (width <= engine::hopper::kWidestWithPeers) add(1, 2, 1), add(1, 7, 1), add(1, 3, 2);
+    if (width <= engine::hopper::kWidestSplitInCluster) add(1, 2, 1), add(1, 7, 1), add(1, 3, 2);
   }
   for (const int tail : {96, 128, 160, 192, 224}) tilings.push_back({256, 1 + tail / 32 % 2, 1, 1, tail, 256});
   tilings.push_back({192, 2, 1, 1, 160, 192});
   return tilings;
 }
 
+TEST_CASE("an ordinary contraction runs on the Hopper engine" * doctest::skip(lacksEngine())) {
+  constexpr Index kSide = 512;
+  Half::DeviceTensor<half, 2> a(gpu(), kSide, kSide), c(gpu(), kSide, kSide);
+  cudaGraph_t graph = nullptr;
+  REQUIRE(cudaStreamBeginCapture(gpu().stream(), cudaStreamCaptureModeRelaxed) == cudaSuccess);
+  c.device(gpu()) = a.contract(a, Eigen::array<Eigen::IndexPair<int>, 1>{Eigen::IndexPair<int>(1, 0)});
+  REQUIRE(cudaStreamEndCapture(gpu().stream(), &graph) == cudaSuccess);
+
+  cudaGraphNode_t nodes[2] = {};
+  std::size_t count = std::size(nodes);
+  REQUIRE(cudaGraphGetNodes(graph, nodes, &count) == cudaSuccess);
+  REQUIRE(count == 1);
+  cudaKernelNodeParams launched = {};
+  REQUIRE(cudaGraphKernelNodeGetParams(nodes[0], &launched) == cudaSuccess);
+  // No other kernel has blocks of this size.
+  CHECK(launched.blockDim.x == engine::hopper::kThreads);
+  cudaGraphDestroy(graph);
+}
+
 TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngine())) {
   for (int transposes = 0; transposes < 4; ++transposes) {
     checkTilings({296, 328, 840, transposes}, everyTiling(false));
-    // The cost model gives peers one wave of blocks, and synccheck has room for the barriers of about three.
+    // The cost model gives a split cluster one wave of blocks, and synccheck has room for the barriers of about three.
     checkTilings({200, 168, 840, transposes}, everyTiling(true));
   }
 }
 
-TEST_CASE("Hopper's boxes may be cut short or left out, and peers may have no columns" * doctest::skip(lacksEngine())) {
+TEST_CASE("Hopper's boxes may be cut short or left out, and a cluster's blocks may have no columns" *
+          doctest::skip(lacksEngine())) {
   for (const MatrixProduct& product : {MatrixProduct{35, 3, 840, 1}, {8, 40, 840, 2}, {200, 1, 840, 0}})
     checkTilings(product, everyTiling(true));
 }

@@ -82,9 +82,9 @@ struct Columns {
   Divider inner, packsAcross, parts;
   Index slabSize, width, height, partHeight, threads;
   int fold;
-  /// How many warps of a block share each pack of lines, taking its rows in turn: 1 or kSharers.
-  int sharers;
-  static constexpr int kSharers = kPackSize;
+  /// How many warps of a block share each pack of lines, taking its rows in turn: 1 or kRowWarps.
+  int rowWarps;
+  static constexpr int kRowWarps = kPackSize;
 
   static Columns plan(const Context& context, const Lines& lines, Walk walk) {
     constexpr Index kLeastRows = 32;
@@ -96,12 +96,12 @@ struct Columns {
     const Index width = lines.inner * fold, height = divideUp(lines.length, fold);
     const Index packs = divideUp(width, kPackSize);
 
-    const int sharers = !inOrder && packs * lines.outer < 3 * wanted && height >= 4 * kSharers ? kSharers : 1;
+    const int rowWarps = !inOrder && packs * lines.outer < 3 * wanted && height >= 4 * kRowWarps ? kRowWarps : 1;
     // The fewest waves of threads of which the last is nearly full.
-    const Index each = packs * lines.outer * sharers;
+    const Index each = packs * lines.outer * rowWarps;
     Index total = wanted;
     while (!inOrder && total < 6 * wanted && total % each * 6 > total) total += wanted;
-    const Index parts = greater<Index>(1, lesser(total / each, height / (kLeastRows * sharers)));
+    const Index parts = greater<Index>(1, lesser(total / each, height / (kLeastRows * rowWarps)));
     const Index partHeight = divideUp(height, parts), usedParts = divideUp(height, partHeight);
     return {Divider::by(lines.inner),
             Divider::by(packs),
@@ -112,10 +112,10 @@ struct Columns {
             partHeight,
             packs * usedParts * lines.outer,
             static_cast<int>(fold),
-            sharers};
+            rowWarps};
   }
 
-  Grid grid() const { return gridOf(threads * sharers); }
+  Grid grid() const { return gridOf(threads * rowWarps); }
   /// Whether every pack starts at a multiple of its size.
   bool aligned() const {
     return width % kPackSize == 0 && (slabSize % kPackSize == 0 || threads == packsAcross.divisor * parts.divisor);
@@ -129,18 +129,18 @@ struct Columns {
     Index origin, span;
     /// How many lanes of its packs are inside the width.
     int lanes;
-    int sharer;
+    int rowWarp;
   };
 
-  HALF_KERNEL_FUNC Index step() const { return width * sharers; }
+  HALF_KERNEL_FUNC Index step() const { return width * rowWarps; }
 
   HALF_KERNEL_FUNC Share share() const {
-    constexpr int kAcross = kBlockThreads / kSharers;
-    const int sharer = sharers == 1 ? 0 : threadIndex() / kAcross;
-    Index rest = sharers == 1 ? globalThread() : blockIndex() * kAcross + threadIndex() % kAcross;
-    if (rest >= threads) return {0, 0, 0, 0, 0, 0, 0, sharer};
+    constexpr int kAcross = kBlockThreads / kRowWarps;
+    const int rowWarp = rowWarps == 1 ? 0 : threadIndex() / kAcross;
+    Index rest = rowWarps == 1 ? globalThread() : blockIndex() * kAcross + threadIndex() % kAcross;
+    if (rest >= threads) return {0, 0, 0, 0, 0, 0, 0, rowWarp};
     const Index column = packsAcross.takeDigit(rest) * kPackSize, part = parts.takeDigit(rest);
-    const Index row = part * partHeight + sharer, first = row * width + column;
+    const Index row = part * partHeight + rowWarp, first = row * width + column;
     return {rest,
             part,
             column,
@@ -148,7 +148,7 @@ struct Columns {
             rest * slabSize + first,
             lesser((part + 1) * partHeight * width, slabSize) - first,
             static_cast<int>(lesser<Index>(width - column, kPackSize)),
-            sharer};
+            rowWarp};
   }
 
   /// Where the state of a share's first line lies among the parts; with one part and no fold, among the lines.

@@ -123,9 +123,9 @@ struct ReduceColumnsKernel {
     const Columns::Share share = columns.share();
     Lanes<State> states = walk(share);
     const Index slot = columns.slotOf(share);
-    if (columns.sharers > 1) {
-      const State state = mergeSharers(states, share.sharer);
-      if (share.sharer < share.lanes) sink.put(slot + share.sharer, state);
+    if (columns.rowWarps > 1) {
+      const State state = mergeRowWarps(states, share.rowWarp);
+      if (share.rowWarp < share.lanes) sink.put(slot + share.rowWarp, state);
     } else if (sink.partials != nullptr) {
       HALF_UNROLL
       for (int j = 0; j < kPackSize; ++j) {
@@ -148,7 +148,7 @@ struct ReduceColumnsKernel {
       states[j] = Reducer::identity();
       columns.inner.takeDigit(folded[j] = share.column + j);
     }
-    const Index step = columns.step(), rowStep = Index{columns.fold} * columns.sharers;
+    const Index step = columns.step(), rowStep = Index{columns.fold} * columns.rowWarps;
     Index position = share.row * columns.fold;
     HALF_NO_UNROLL
     for (Index start = 0; start < share.span; start += kDepth * step, position += kDepth * rowStep) {
@@ -176,21 +176,21 @@ struct ReduceColumnsKernel {
       Array<typename Reducer::Input, kDepth> column;
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) column[u] = unpack(block[u])[j];
-      Reducer::add(states[j], column, position + folded[j], Index{columns.fold} * columns.sharers);
+      Reducer::add(states[j], column, position + folded[j], Index{columns.fold} * columns.rowWarps);
     }
   }
 
-  /// Gives sharer j the state of lane j.
-  HALF_KERNEL_FUNC State mergeSharers(const Lanes<State>& states, int sharer) const {
-    constexpr int kAcross = kBlockThreads / Columns::kSharers;
+  /// Gives row warp j the state of lane j.
+  HALF_KERNEL_FUNC State mergeRowWarps(const Lanes<State>& states, int rowWarp) const {
+    constexpr int kAcross = kBlockThreads / Columns::kRowWarps;
     HALF_SHARED State exchange[kPackSize][kBlockThreads];
     HALF_UNROLL
     for (int j = 0; j < kPackSize; ++j) exchange[j][threadIndex()] = states[j];
     syncBlock();
     State mine = Reducer::identity();
     HALF_UNROLL
-    for (int other = 0; other < Columns::kSharers; ++other)
-      Reducer::merge(mine, exchange[sharer][other * kAcross + threadIndex() % kAcross]);
+    for (int other = 0; other < Columns::kRowWarps; ++other)
+      Reducer::merge(mine, exchange[rowWarp][other * kAcross + threadIndex() % kAcross]);
     return mine;
   }
 };

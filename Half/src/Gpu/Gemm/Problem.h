@@ -63,8 +63,9 @@ struct Problem {
 /// How a problem is cut up.
 struct Tiling {
   int tileColumns;
-  /// The thread blocks of a cluster, which either take tiles below each other and share B, or divide one tile's depth.
-  int sharers, peers;
+  /// A cluster's shape, of which one side is 1. Along M its blocks take tiles below each other, and B is multicast to
+  /// them. Along K they split one tile's depth, and add in each other's shared memory.
+  int clusterM, clusterK;
   /// A division of the depth whose results meet in scratch memory.
   Index splits;
   /// If not 0, the columns from `tailStart` on have narrower tiles, which come last and fill the last wave.
@@ -76,28 +77,28 @@ struct Tiling {
 
 /// Numbers the units of work. A unit is one cluster's job; a thread block alone is a cluster of one.
 struct Schedule {
-  /// The tiles of a band of this many rows are done together, so that what runs at once is about square, and shares
+  /// The tiles are rasterised in groups of this many rows, so that what runs at once is about square, and shares
   /// both operands in the L2 cache.
-  static constexpr int kBandTiles = 16;
+  static constexpr int kGroupTiles = 16;
 
   Tiling tiling;
-  Index units, fullBands, blocksPerSlice, longerSlices;
-  Divider matrixUnits, splits, bandUnits, bandHeight, lastBandHeight, termBlocks;
+  Index units, fullGroups, blocksPerSlice, longerSlices;
+  Divider matrixUnits, splits, groupUnits, groupHeight, lastGroupHeight, termBlocks;
 
   static Schedule of(const Problem& problem, const Tiling& tiling) {
-    const Index down = divideUp(problem.a.width, Index{tiling.tileRows} * tiling.sharers);
+    const Index down = divideUp(problem.a.width, Index{tiling.tileRows} * tiling.clusterM);
     const Index across = divideUp(problem.b.width, tiling.tileColumns);
-    const Index band = kBandTiles / tiling.sharers, slices = tiling.splits * tiling.peers;
+    const Index group = kGroupTiles / tiling.clusterM, slices = tiling.splits * tiling.clusterK;
     return {tiling,
             down * across * tiling.splits * problem.batches,
-            down / band,
+            down / group,
             problem.blocks() / slices,
             problem.blocks() % slices,
             Divider::by(down * across),
             Divider::by(tiling.splits),
-            Divider::by(band * across),
-            Divider::by(band),
-            Divider::by(greater<Index>(down % band, 1)),
+            Divider::by(group * across),
+            Divider::by(group),
+            Divider::by(greater<Index>(down % group, 1)),
             Divider::by(divideUp(problem.depth, kBlockDepth))};
   }
 
@@ -114,12 +115,13 @@ struct Schedule {
 
   template <class Number>
   HALF_KERNEL_FUNC Work workOf(Number unit, int rank) const {
-    Number band = matrixUnits.takeDigit(unit);
+    Number group = matrixUnits.takeDigit(unit);
     const Number split = splits.takeDigit(unit);
-    Number across = bandUnits.takeDigit(band);
-    const Index down = band * bandHeight.divisor + (band < fullBands ? bandHeight : lastBandHeight).takeDigit(across);
-    const Index slice = Index{split} * tiling.peers + (tiling.peers > 1 ? rank : 0);
-    return {(down * tiling.sharers + (tiling.sharers > 1 ? rank : 0)) * tiling.tileRows,
+    Number across = groupUnits.takeDigit(group);
+    const Index down =
+        group * groupHeight.divisor + (group < fullGroups ? groupHeight : lastGroupHeight).takeDigit(across);
+    const Index slice = Index{split} * tiling.clusterK + (tiling.clusterK > 1 ? rank : 0);
+    return {(down * tiling.clusterM + (tiling.clusterM > 1 ? rank : 0)) * tiling.tileRows,
             Index{across} * tiling.tileColumns,
             unit,
             split,

@@ -5,6 +5,7 @@
 #define HALF_GPU_CUDA_HOPPER_FINISH_H
 
 #include "MainLoop.h"
+#include "TanhTable.h"
 
 namespace Half::internal::gpu::hopper {
 
@@ -34,19 +35,19 @@ struct StagedTile : FloatTile {
 };
 
 /// The consumers replace these bytes of their tile by the sum of all peers', taken in the order of their ranks.
-HALF_KERNEL_FUNC void addPeers(char* tile, int begin, int end, int peers) {
+HALF_KERNEL_FUNC void addPeers(char* tile, int begin, int end, int clusterK) {
   // Each load is a round trip to another multiprocessor, so a thread has a square of them under way.
   constexpr int kSide = 4, kStep = kConsumerWarps * 32 * sizeof(float4);
   HALF_NO_UNROLL
   for (int at = begin + threadIndexAnew() * int{sizeof(float4)}; at < end; at += kSide * kStep) {
     float4 sums[kSide] = {};
     HALF_NO_UNROLL
-    for (int rank = 0; rank < peers; rank += kSide) {
+    for (int rank = 0; rank < clusterK; rank += kSide) {
       float4 terms[kSide][kSide] = {};
       HALF_UNROLL
       for (int i = 0; i < kSide * kSide; ++i) {
         const int peer = rank + i / kSide, offset = at + i % kSide * kStep;
-        if (peer < peers && offset < end)
+        if (peer < clusterK && offset < end)
           terms[i / kSide][i % kSide] = loadFromPeer(peer, sharedAddress(tile) + offset);
       }
       HALF_UNROLL
@@ -143,12 +144,12 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
   const int helped = loop.helpedColumns[loop.inTail(unit)][loop.stretchOf(unit + clusterCount())];
   int begin = consumer ? 0 : helped, end = consumer ? helped : loop.widthOf(unit);
   meetAtFullTile();
-  if (loop.hasPeers()) {
+  if (loop.splitsInCluster()) {
     syncCluster();
     if (!consumer) return;
     // Each peer finishes its own part of the columns.
     begin = loop.peerColumns[clusterRank()], end = loop.peerColumns[clusterRank() + 1];
-    addPeers(ring.tileFor(0), loop.shared.bytesOf(begin), loop.shared.bytesOf(end), loop.tiling().peers);
+    addPeers(ring.tileFor(0), loop.shared.bytesOf(begin), loop.shared.bytesOf(end), loop.tiling().clusterK);
     meetConsumers();
   }
   if (begin >= end) return;
@@ -173,7 +174,7 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
   };
   if (epilogue.canStep()) {
     forEachPart(kDepth == 2, [&](const StagedTile& tile, const auto& share) {
-      drainInSteps<kDepth>(epilogue, tile, work, share, loop.shared.table());
+      drainInSteps<kDepth>(epilogue, tile, work, share, TanhTable(loop.shared.table()));
     });
   } else {
     forEachPart(false, [&](const StagedTile& tile, const auto& share) {

@@ -90,7 +90,7 @@ struct Barrier {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address), "r"(arrivals) : "memory");
   }
 
-  /// Makes this thread's `initialise` calls visible to the cluster and to the copy engine.
+  /// Makes this thread's `initialise` calls visible to the cluster and to TMA.
   static HALF_KERNEL_FUNC void publish() {
     asm volatile("fence.mbarrier_init.release.cluster; fence.proxy.async.shared::cta;" ::: "memory");
   }
@@ -124,8 +124,8 @@ struct Barrier {
   }
 };
 
-/// Orders this thread's writes to shared memory before what the copy engine does there later.
-HALF_KERNEL_FUNC void yieldToCopyEngine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+/// Orders this thread's writes to shared memory before what TMA does there later.
+HALF_KERNEL_FUNC void yieldToTma() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 HALF_KERNEL_FUNC void prefetch(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");

@@ -1,21 +1,42 @@
 // SPDX-License-Identifier: MPL-2.0
 // The Hopper engine's kernel. A persistent block has three kinds of warp, which meet only at barriers in shared memory:
 //
-//   one producer      has the copy engine (TMA) fill a ring of stages with the operands
-//   eight consumers   multiply them with wgmma (only four for a low tile), and leave the tile in shared memory
-//   three finishers   run the epilogue on it, while the consumers are already on the next
+//   one producer      has TMA fill a ring of stages with the operands (Loader.h)
+//   eight consumers   multiply them with wgmma (Core.h), and leave the tile in shared memory (Staging.h)
+//   three finishers   run the epilogue on it (Finish.h), while the consumers are already on the next
 //
 // So the expression around a contraction overlaps the tensor cores' work, and is not compiled again for each width.
 // But beside wgmma a warp issues about one instruction in four clocks, and a burst of float arithmetic in any one warp
 // holds up all four tensor cores. So of a long expression the consumers first do a share, and more finishers would not
-// help. A bare product needs none of that: the finishers hand it to the copy engine.
+// help. A bare product needs none of that: the finishers hand it to TMA (Store.h).
 
 #ifndef HALF_GPU_CUDA_HOPPER_KERNEL_H
 #define HALF_GPU_CUDA_HOPPER_KERNEL_H
 
+#include "Core.h"
 #include "Finish.h"
+#include "Loader.h"
+#include "Staging.h"
+#include "Store.h"
 
 namespace Half::internal::gpu::hopper {
+
+template <int Width, class Epilogue>
+HALF_KERNEL_FUNC void consumeTile(const MainLoop& loop, Ring& ring, int blocks) {
+  float sums[Width / 2];
+  multiplyTile(loop, sums, ring, blocks);
+  meetAtFreeTile();
+  stageTile<Epilogue>(loop, sums, ring);
+}
+
+/// Multiplies one tile and stages it, with the code for its width.
+template <class Epilogue, int... Widths>
+HALF_KERNEL_FUNC void consume(const MainLoop& loop, WidthList<Widths...>, Ring& ring, Index unit) {
+  const int width = loop.widthOf(unit);
+  const Schedule& schedule = loop.schedules[0];
+  const int blocks = schedule.longerSlices == 0 ? static_cast<int>(schedule.blocksPerSlice) : loop.work(unit).blocks;
+  static_cast<void>(((width == Widths && (consumeTile<Widths, Epilogue>(loop, ring, blocks), true)) || ...));
+}
 
 /// The consumers and the finishers have one loop, so that the expression is compiled once for both.
 template <class Epilogue>
@@ -23,11 +44,11 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
   const bool consumer = warp < kConsumerWarps, storesTiles = Epilogue::kBare && loop.storing != Storing::Epilogue;
   Ring ring(loop.shared);
   if (kLookUps<Epilogue> > 0 && !consumer && loop.shared.tableBytes > 0)
-    loop.shared.table().fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
+    TanhTable(loop.shared.table()).fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
   for (Index unit = clusterIndex(); unit < loop.units; unit += clusterCount()) {
     if (consumer) {
-      warp < loop.multiplyingWarps() ? loop.consume<Epilogue>(TileWidths(), ring, unit) : meetAtFreeTile();
-      if (storesTiles || loop.shared.borrowedColumns > 0) yieldToCopyEngine();
+      warp < loop.multiplyingWarps() ? consume<Epilogue>(loop, TileWidths(), ring, unit) : meetAtFreeTile();
+      if (storesTiles || loop.shared.borrowedColumns > 0) yieldToTma();
       if (storesTiles) meetAtFullTile();
     } else {
       const Schedule::Work work = loop.work(unit);
@@ -36,10 +57,10 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
       if (storesTiles) {
         if (loop.shared.borrowedColumns > 0) ring.skip(work.blocks);
         meetAtFullTile();
-        if (loop.storing == Storing::Bands) {
-          loop.storeBands(ring, work, loop.widthOf(unit), epilogue.destination);
+        if (loop.storing == Storing::Interleaved) {
+          storeInterleaved(loop, ring, work, loop.widthOf(unit), epilogue.destination);
         } else if (warp == kConsumerWarps) {
-          loop.storeBoxes(ring, work, loop.widthOf(unit));
+          storeBoxes(loop, ring, work, loop.widthOf(unit));
         }
       } else if (threadIndex() == kConsumerWarps * 32) {
         // The consumers would keep the tensor cores waiting while they worked it out.
@@ -64,15 +85,15 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
     loop.awaitStart();
     workOnTiles(loop, epilogue, warp);
   } else {
-    if (loop.tiling().sharers > 1) {
-      loop.problem.hasOuter() ? loop.produce<true, true>() : loop.produce<false, true>();
+    if (loop.tiling().clusterM > 1) {
+      loop.problem.hasOuter() ? produce<true, true>(loop) : produce<false, true>(loop);
     } else {
-      loop.problem.hasOuter() ? loop.produce<true, false>() : loop.produce<false, false>();
+      loop.problem.hasOuter() ? produce<true, false>(loop) : produce<false, false>(loop);
     }
-    if (loop.hasPeers()) syncCluster();
+    if (loop.splitsInCluster()) syncCluster();
   }
   // No block may leave while another can still reach into its shared memory.
-  if (loop.hasPeers()) meetCluster();
+  if (loop.splitsInCluster()) meetCluster();
 }
 
 // Only sm_90a has wgmma. Elsewhere the kernel is empty, and the host learns that from its limit on threads.

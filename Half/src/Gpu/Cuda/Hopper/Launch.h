@@ -4,6 +4,7 @@
 #ifndef HALF_GPU_CUDA_HOPPER_LAUNCH_H
 #define HALF_GPU_CUDA_HOPPER_LAUNCH_H
 
+#include "Kernel.h"
 #include "TensorMaps.h"
 #include "Tiling.h"
 
@@ -69,7 +70,7 @@ bool available(const Device& device) {
   return device.properties.major == 9 && engineFor<Epilogue>(device).kernel != nullptr;
 }
 
-/// The copy engine needs aligned lines, and has 32-bit coordinates.
+/// TMA needs aligned lines, and has 32-bit coordinates.
 inline bool accepts(const Problem& problem) {
   constexpr Index kLimit = (Index{1} << 31) - 1024;
   return problem.a.aligned && problem.b.aligned && problem.a.width < kLimit && problem.b.width < kLimit &&
@@ -82,7 +83,7 @@ struct EpilogueFacts {
   /// The clocks that the finishers take for a column, beside wgmma.
   int columnClocks;
   int tableBytes;
-  /// Set for a bare product that the copy engine can store.
+  /// Set for a bare product that TMA can store.
   ResultShape result;
 };
 
@@ -94,17 +95,17 @@ inline int helpedColumns(const SharedPlan& shared, int width, Index urgent) {
   return lesser(greater(share, shared.borrowedColumns), width);
 }
 
-/// Has the copy engine store the tiles, if it can.
+/// Has TMA store the tiles, if it can.
 inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& facts) {
-  if (!suitsCopyEngine(tiling, facts.floatProduct)) return;
+  if (!suitsTmaStore(tiling, facts.floatProduct)) return;
   if (const auto& matrices = facts.result.matrices) {
     loop.storing = Storing::Boxes;
     loop.resultMap = tensorMapOf(matrices->data, 5, matrices->extents, matrices->strides, kColumnGroup);
     for (int i = 0; i < 2; ++i) loop.resultBatches[i] = Divider::by(matrices->extents[2 + i]);
-  } else if (const auto& bands = facts.result.bands; bands) {
-    loop.storing = Storing::Bands;
-    loop.bands = *bands;
-    tiling.tileRows = static_cast<int>(bands->height.divisor * bands->perTile.divisor);
+  } else if (const auto& interleaved = facts.result.interleaved; interleaved) {
+    loop.storing = Storing::Interleaved;
+    loop.interleaved = *interleaved;
+    tiling.tileRows = static_cast<int>(interleaved->height.divisor * interleaved->perTile.divisor);
   }
 }
 
@@ -121,12 +122,12 @@ inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& cap
   const Problem& problem = loop.problem;
   loop.streamed[0] = problem.b.width <= tiling.tileColumns && isStreamed(problem, problem.a, capacity);
   loop.streamed[1] =
-      problem.a.width <= Index{tiling.tileRows} * tiling.sharers && isStreamed(problem, problem.b, capacity);
+      problem.a.width <= Index{tiling.tileRows} * tiling.clusterM && isStreamed(problem, problem.b, capacity);
   const int aLines = boxLinesOf(problem.a, 64, 1);
   loop.aMap = operandMapOf(problem, problem.a, aLines, loop.streamed[0]);
   loop.aBoxBytes = aLines * kLineBytes;
   for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
-    const int bLines = boxLinesOf(problem.b, tail == 1 ? tiling.tailColumns : tiling.tileColumns, tiling.sharers);
+    const int bLines = boxLinesOf(problem.b, tail == 1 ? tiling.tailColumns : tiling.tileColumns, tiling.clusterM);
     loop.bMaps[tail] = operandMapOf(problem, problem.b, bLines, loop.streamed[1]);
     loop.bBoxBytes[tail] = bLines * kLineBytes;
   }
@@ -140,8 +141,9 @@ inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const Epilog
   planCopies(loop, tiling, capacity);
   loop.shared =
       planShared(problem, tiling, facts.floatProduct, loop.storing != Storing::Epilogue, facts.tableBytes, capacity);
-  for (int rank = 0; rank <= tiling.peers; ++rank)
-    loop.peerColumns[rank] = rank * static_cast<int>(lesser<Index>(problem.b.width, tiling.tileColumns)) / tiling.peers;
+  for (int rank = 0; rank <= tiling.clusterK; ++rank)
+    loop.peerColumns[rank] =
+        rank * static_cast<int>(lesser<Index>(problem.b.width, tiling.tileColumns)) / tiling.clusterK;
   const Index wideColumns = tiling.tailColumns > 0 ? tiling.tailStart : problem.b.width;
   const int widths[] = {tiling.tileColumns, tiling.tailColumns, 0};
   for (int tail = 0; widths[tail] > 0; ++tail) {
@@ -161,9 +163,9 @@ inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const Epilog
 }
 
 inline void launchEngine(Context& context, const Engine& engine, MainLoop loop, const void* epilogue) {
-  const int clusterSize = loop.tiling().sharers * loop.tiling().peers;
+  const int clusterSize = loop.tiling().clusterM * loop.tiling().clusterK;
   const Index clusters =
-      loop.tiling().peers > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
+      loop.tiling().clusterK > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
   const LaunchShape shape(clusters, clusterSize, loop.shared.totalBytes(), context.stream());
   // At each launch, because a reset of the device forgets it.
   allowAllSharedMemory(engine.kernel, context.device());

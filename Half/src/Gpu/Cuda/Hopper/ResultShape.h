@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// The two kinds of destination to which the copy engine can store a bare product, with no epilogue.
+// The two kinds of destination to which TMA can store a bare product, with no epilogue.
 
 #ifndef HALF_GPU_CUDA_HOPPER_RESULT_SHAPE_H
 #define HALF_GPU_CUDA_HOPPER_RESULT_SHAPE_H
@@ -17,17 +17,17 @@ struct Matrices {
 };
 
 /// A destination whose indices alternate between the operands: after a few rows come columns, and only then more rows.
-/// Column by column it would be stored in pieces of a few sectors. So a tile takes whole bands of these few rows, and
-/// each band is staged as it lies in memory, to be copied in long runs.
-struct Bands {
-  /// The rows of a band, the bands of a tile, and the columns that follow each other in memory.
+/// Column by column it would be stored in pieces of a few sectors. So a tile takes whole groups of these few rows, and
+/// each group is staged as it lies in memory, to be copied in long runs.
+struct Interleaved {
+  /// The rows of a group, the groups of a tile, and the columns that follow each other in memory.
   Divider height, perTile, runColumns;
 };
 
 /// At most one is set.
 struct ResultShape {
   std::optional<Matrices> matrices;
-  std::optional<Bands> bands;
+  std::optional<Interleaved> interleaved;
 
   static ResultShape of(const Problem& problem, const Access& destination) {
     Layout layout;
@@ -43,10 +43,10 @@ struct ResultShape {
     }
     if (axes.count(0) == 1 && axes.count(1) == 1 && axes.count(2) <= 3) return {matricesOf(destination.data, axes), {}};
 
-    // Higher bands fill their cache lines anyway, and in a deep product the finishers have time.
+    // Higher groups fill their cache lines anyway, and in a deep product the finishers have time.
     const Index height = axes.modes[0].extent, runColumns = axes.modes[axes.first[1]].extent;
     if (height >= 64 || axes.stride(1) != height || height * runColumns < 128 || problem.blocks() >= 8) return {};
-    return {{}, Bands{Divider::by(height), Divider::by(kTileRows / height), Divider::by(runColumns)}};
+    return {{}, Interleaved{Divider::by(height), Divider::by(kTileRows / height), Divider::by(runColumns)}};
   }
 
  private:

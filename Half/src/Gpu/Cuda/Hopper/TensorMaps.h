@@ -10,7 +10,7 @@
 
 namespace Half::internal::gpu::hopper {
 
-/// Describes halves to the copy engine, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
+/// Describes halves to TMA, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
 inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
                                int lines, bool streamed = false) {
   static auto* const encode = driverFunction<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
@@ -26,13 +26,13 @@ inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents
                                  box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                                  fetchesAhead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  check(static_cast<Status>(result), "describing a tensor to the copy engine");
+  check(static_cast<Status>(result), "describing a tensor to TMA");
   return map;
 }
 
-/// One of a tile's `sharers` copies its part of the `width` rows or columns, as far as the operand has them.
-inline int boxLinesOf(const Operand& operand, int width, int sharers) {
-  return operand.depthMajor ? static_cast<int>(lesser<Index>(width / sharers, operand.width)) : kBlockDepth / sharers;
+/// Each of `clusterM` blocks copies its part of the `width` rows or columns, as far as the operand has them.
+inline int boxLinesOf(const Operand& operand, int width, int clusterM) {
+  return operand.depthMajor ? static_cast<int>(lesser<Index>(width / clusterM, operand.width)) : kBlockDepth / clusterM;
 }
 
 inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, int lines, bool streamed) {
