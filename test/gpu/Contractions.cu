@@ -145,6 +145,30 @@ TEST_BOTH_ORDERS("einsum takes its indices in any order") {
   }
 }
 
+TEST_BOTH_ORDERS("einsum sums an index that only one operand has") {
+  Seeded random(48);
+  for (int i = 0; i < (kOnHardware ? 40 : 8); ++i) {
+    checkEinsum<2, 2, 1, Layout::value>(random, "ij", "kl", "i", i > 0);
+    checkEinsum<3, 3, 3, Layout::value>(random, "bij", "bkl", "bik", i > 0);
+    checkEinsum<3, 3, 3, Layout::value>(random, "ijk", "klm", "ilm", i > 0);
+    checkEinsum<2, 2, 0, Layout::value>(random, "ij", "jk", "", i > 0);
+  }
+}
+
+TEST_CASE("a lone index is summed first, past the largest half, and an epilogue follows") {
+  // Term by term, the hardware would have 10^15 multiply-adds to do.
+  const Index side = kOnHardware ? 4000 : 40, length = kOnHardware ? 8192 : 512;
+  Tensor<half, 3> a(side, length, 1), b(1, side, length), expected(side, 1, side);
+  a.setConstant(half(1024));
+  b.setZero();
+  for (Index k = 0; k < side; ++k) {
+    b(0, k, k % length) = half(static_cast<double>(1 + k % 7) / static_cast<double>(length));
+    for (Index i = 0; i < side; ++i) expected(i, 0, k) = half(-1024 * (1 + k % 7));
+  }
+  Placed x(a), y(b);
+  CHECK_SAME(onGpu(-Half::einsum<3>("ijb,bkl->ibk", *x, *y), expected), expected);
+}
+
 TEST_CASE("the result's indices may alternate between the operands") {
   Seeded random(47);
   for (Index height = 8; height <= 72; height += kOnHardware ? 8 : 32) {

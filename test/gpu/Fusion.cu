@@ -93,6 +93,37 @@ TEST_CASE("a factor may repeat after any number of the result's columns") {
   }
 }
 
+/// An output kernel that counts the elements of the product.
+struct CountElements {
+  half* visits;
+
+  template <class Mapper, class I>
+  EIGEN_DEVICE_FUNC void operator()(const Mapper&, const Eigen::TensorContractionParams&, I row, I column, I rows,
+                                    I) const {
+    for (I i = 0; i < rows; ++i) visits[row + i + kSide * column] += 1;
+  }
+
+  static constexpr Index kSide = 24;
+};
+
+TEST_CASE("a product that is named twice is computed once, and one that only looks alike is not") {
+  constexpr Index kSide = CountElements::kSide;
+  Seeded random(54);
+  const auto left = smallIntegers<2>(random, {kSide, kSide}), right = smallIntegers<2>(random, {kSide, kSide});
+  const Tensor<half, 2> ab = converted<half>(einsumByLoops<2>("ik,kj->ij", left, right)),
+                        ba = converted<half>(einsumByLoops<2>("ik,kj->ij", right, left)),
+                        transposed = converted<half>(einsumByLoops<2>("ki,kj->ij", left, right));
+  Placed a(left), b(right), visits(Tensor<half, 2>(ab.constant(half(0))));
+  const auto pairs = MatrixProduct{kSide, kSide, kSide, 0}.pairs(),
+             others = MatrixProduct{kSide, kSide, kSide, 1}.pairs();
+  const CountElements count = {visits->data()};
+  const auto x = a->contract(*b, pairs, count);
+  CHECK_SAME(onGpu(x + x, ab), Tensor<half, 2>(ab + ab));
+  CHECK_SAME(visits.download(), Tensor<half, 2>(ab.constant(half(1))));
+  CHECK_SAME(onGpu(x + b->contract(*a, pairs, count), ab), Tensor<half, 2>(ab + ba));
+  CHECK_SAME(onGpu(x + a->contract(*b, others, count), ab), Tensor<half, 2>(ab + transposed));
+}
+
 TEST_CASE("a product of floats is rounded before it is added") {
   Seeded random(54);
   const auto x = random.uniform<1>({4099}), y = random.uniform<1>({4099});

@@ -57,6 +57,17 @@ TEST_CASE("einsum implies its result, widens, and is an expression") {
   CHECK(wide(3, 1) == 180001);
 }
 
+TEST_CASE("einsum sums a lone index first, past the largest half") {
+  // Term by term, this would be 10^13 multiply-adds.
+  constexpr Eigen::Index kRows = 200, kLength = 16384;
+  Tensor<half, 2> a(kRows, kLength), b(kRows, kLength);
+  a.setConstant(half(1024));
+  b.setZero();
+  b.chip(7, 1).setConstant(half(0x1p-12));
+  const Tensor<half, 2> c = Half::einsum<2>("ij,kl->ik", a, b);
+  CHECK(std::count(c.data(), c.data() + c.size(), half(4096)) == kRows * kRows);
+}
+
 TEST_CASE("a bad einsum text says what is wrong") {
   Tensor<half, 2> a(2, 3), c;
   a.setZero();

@@ -16,6 +16,12 @@ struct TensorIndex {
   int inA, inB, inResult;
 
   bool summed() const { return inResult < 0; }
+  /// Whether only one operand has this summed index, as in einsum's "ij,kl->ik". It can be summed before multiplying.
+  bool lone() const { return summed() && (inA < 0 || inB < 0); }
+
+  friend bool operator==(const TensorIndex& x, const TensorIndex& y) {
+    return x.extent == y.extent && x.inA == y.inA && x.inB == y.inB && x.inResult == y.inResult;
+  }
 };
 
 struct ContractionIndices {
@@ -26,6 +32,17 @@ struct ContractionIndices {
     Index product = 1;
     for (const TensorIndex& index : indices) product *= index.summed() ? index.extent : 1;
     return product;
+  }
+
+  /// The contraction that is left once each operand is summed over its lone indices, whose extents become 1.
+  ContractionIndices afterLoneSums() const {
+    ContractionIndices rest = *this;
+    for (TensorIndex& index : rest.indices) {
+      if (!index.lone()) continue;
+      index.extent = 1;
+      (index.inA >= 0 ? rest.a[index.inA] : rest.b[index.inB]) = 1;
+    }
+    return rest;
   }
 
   /// The contraction of dense tensors.

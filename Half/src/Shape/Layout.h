@@ -115,6 +115,10 @@ struct AxisModes {
 struct Cut {
   int axis;
   Index start, count, step, repeat;
+
+  friend bool operator==(const Cut& x, const Cut& y) {
+    return x.axis == y.axis && x.start == y.start && x.count == y.count && x.step == y.step && x.repeat == y.repeat;
+  }
 };
 
 /// Every axis of a view, each of the input's exactly once.

@@ -85,6 +85,11 @@ inline constexpr Kind kKindOf = decltype(kindOf(static_cast<const Bare<Xpr>*>(nu
 template <class Xpr, Kind... Any>
 inline constexpr bool kIsKind = ((kKindOf<Xpr> == Any) || ...);
 
+template <class Xpr>
+inline constexpr bool kIsEinsum = false;
+template <int Rank, class Lhs, class Rhs>
+inline constexpr bool kIsEinsum<EinsumOp<Rank, Lhs, Rhs>> = true;
+
 template <template <class...> class Op, class Xpr>
 inline constexpr bool kIsNode = false;
 template <template <class...> class Op, class... Parts>

@@ -35,18 +35,33 @@ void evaluateBlock(Evaluation& evaluation, const Xpr& part, Destination& whole, 
 }
 
 template <bool Shuffled, class Xpr>
+void evaluateMap(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
+  Lowered<Xpr> lowered(evaluation, xpr);
+  assign<Shuffled || Contents<Xpr>::kShuffle>(evaluation, destination, lowered.tree(), lowered.leaves());
+}
+
+/// The expression is the product's epilogue, unless it names that product twice: then the product goes to scratch.
+template <bool Shuffled, class Xpr>
+void evaluateAroundProduct(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
+  if constexpr (kNodesOfType<Bare<decltype(fusedProductOf(xpr))>, Xpr> > 1) {
+    if (mentionsOf(fusedProductOf(xpr), xpr, evaluation.eigenDevice) > 1)
+      return evaluateMap<Shuffled>(evaluation, xpr, destination);
+  }
+  evaluateProduct(evaluation, xpr, destination);
+}
+
+template <bool Shuffled, class Xpr>
 void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
   Destination destination(evaluation, view);
   if constexpr (Contents<Xpr>::kProduct) {
-    evaluateProduct(evaluation, xpr, destination);
+    evaluateAroundProduct<Shuffled>(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
     evaluate<Shuffled>(evaluation, xpr.expression(), view);
   } else if constexpr (kIsKind<Xpr, Kind::ForcedEvaluation>) {
     // Users write eval() to be safe from aliasing, so the temporary is a real one.
     view.copy(evaluation, view, evaluateToScratch(evaluation, xpr.expression()));
   } else if constexpr (Contents<Xpr>::kLowered || kIsKind<Xpr, Kind::Stored> || isConstant<Xpr>()) {
-    Lowered<Xpr> lowered(evaluation, xpr);
-    assign<Shuffled || Contents<Xpr>::kShuffle>(evaluation, destination, lowered.tree(), lowered.leaves());
+    evaluateMap<Shuffled>(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Concatenation>) {
     const Extents extents = evaluation.extents(xpr), second = evaluation.extents(xpr.rhsExpression());
     Extents starts = extents;

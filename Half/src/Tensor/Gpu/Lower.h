@@ -10,11 +10,19 @@
 #include "../../Gpu/Assign.h"
 #include "../Shapes.h"
 #include "Functors.h"
+#include "Repeats.h"
 
 namespace Half::internal::gpu {
 
 struct Evaluation : Context {
+  /// A product that lies in scratch memory. Its node is a part of the assignment, and so outlives this.
+  struct KeptProduct {
+    const void *type, *node;
+    View view;
+  };
+
   const Eigen::GpuDevice& eigenDevice;
+  std::vector<KeptProduct> keptProducts;
 
   explicit Evaluation(const Eigen::GpuDevice& gpu) : Context(gpu.stream()), eigenDevice(gpu) {}
 
@@ -75,20 +83,23 @@ struct Contents<Xpr, std::tuple<Children...>> {
   }
 };
 
+/// Its address stands for the type.
 template <class Xpr>
-constexpr bool isConstant() {
-  if constexpr (kIsKind<Xpr, Kind::Nullary>) {
-    return kIsNode<Eigen::internal::scalar_constant_op, Bare<decltype(std::declval<const Xpr&>().functor())>>;
-  } else {
-    return false;
-  }
-}
+inline char typeTag = 0;
 
+/// A product that has been there before is not computed again.
 template <class Xpr>
 View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
+  if constexpr (isProduct<Xpr>()) {
+    for (const Evaluation::KeptProduct& kept : evaluation.keptProducts) {
+      if (kept.type == &typeTag<Xpr> && areSame(xpr, *static_cast<const Xpr*>(kept.node), evaluation.eigenDevice))
+        return kept.view;
+    }
+  }
   const Index size = productOf(evaluation.extents(xpr));
   const View view = denseView(evaluation.scratch<ScalarOf<Xpr>>(size), size);
   evaluate(evaluation, xpr, view);
+  if constexpr (isProduct<Xpr>()) evaluation.keptProducts.push_back({&typeTag<Xpr>, &xpr, view});
   return view;
 }
 

@@ -6,6 +6,7 @@
 
 #include "../../Gpu/Convolve.h"
 #include "../../Gpu/Gemm/Contract.h"
+#include "../../Gpu/Gemm/LoneSums.h"
 #include "Lower.h"
 
 namespace Half::internal::gpu {
@@ -50,6 +51,10 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
       operands[0] = halvesOf(evaluation, xpr.lhsExpression());
       operands[1] = halvesOf(evaluation, xpr.rhsExpression());
     }
+    if constexpr (kIsEinsum<Xpr>) {
+      if (const LoneSums sums(shape); sums.beatsMatrixCores())
+        return sums.assign<ScalarOf<Xpr>, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
+    }
     contract<ScalarOf<Xpr>, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
                                                  kIsRowMajor<Xpr> ? 1 : 0);
   } else {
@@ -61,6 +66,16 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
       destination.apply(extents, backward);
     }
     descendToProduct(evaluation, std::get<Contents<Xpr>::productChild()>(childrenOf(xpr)), tree, leaves, destination);
+  }
+}
+
+/// The product that `Contents` names.
+template <class Xpr>
+const auto& fusedProductOf(const Xpr& xpr) {
+  if constexpr (isProduct<Xpr>()) {
+    return xpr;
+  } else {
+    return fusedProductOf(std::get<Contents<Xpr>::productChild()>(childrenOf(xpr)));
   }
 }
 

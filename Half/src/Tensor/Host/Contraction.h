@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "../../Cpu/Contract.h"
+#include "../../Cpu/Product/LoneSums.h"
 #include "Evaluator.h"
 
 namespace Half::internal::host {
@@ -26,6 +27,13 @@ class ContractionEvaluator : public KernelEvaluator<ContractionEvaluator<Op, Lhs
   void compute(typename Base::Scalar* out) const {
     const StoredOperand<half> a(this->template operand<0>(), this->workers());
     const StoredOperand<half> b(this->template operand<1>(), this->workers());
+    if constexpr (kIsEinsum<Op>) {
+      const ContractionIndices rest = indices_.afterLoneSums();
+      if (rest.depth() < indices_.depth() && productOf(rest.result) > 0) {
+        return cpu::contract(rest.dense(), cpu::loneSums(a.data(), indices_.a, rest.a).data(),
+                             cpu::loneSums(b.data(), indices_.b, rest.b).data(), out, this->workers());
+      }
+    }
     cpu::contract(indices_.dense(), a.data(), b.data(), out, this->workers());
     if constexpr (kHasOutputKernel) applyOutputKernel(indices_.dense(), out);
   }
