@@ -93,7 +93,7 @@ class Preparation {
   static void place(Context& context, const Planner& planner, const StridedIndices& indices, Plan& plan, int which,
                     View& operand) {
     if (plan.repacked[which]) {
-      View packed = denseView<half>(nullptr, 1);
+      View packed = {nullptr, operand.elementBytes, operand.copy, {}};
       operand.layout.modes = {};
       planner.forEachPacked(plan, which, [&](int i, Index stride) {
         operand.layout.append({indices[i].extent, indices[i].stride[which]});

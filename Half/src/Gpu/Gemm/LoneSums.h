@@ -51,8 +51,8 @@ class LoneSums {
   /// As `contract`.
   template <class Product, int Instructions, class Tree>
   void assign(Context& context, View (&operands)[2], const Tree& tree, View* leaves, Destination& destination) const {
-    const View factors[] = {summed(context, operands[0], shape_.a, rest_.a, terms_[0]),
-                            summed(context, operands[1], shape_.b, rest_.b, terms_[1])};
+    const View factors[] = {summed<half>(context, operands[0], shape_.a, rest_.a, terms_[0]),
+                            summed<half>(context, operands[1], shape_.b, rest_.b, terms_[1])};
     if (!destination.view().fitsKernels() || worthTransposing(destination.view())) destination.redirect();
     prepareLeaves(context, {leaves, Tree::kLeaves}, destination.view());
     // To the epilogue, the result is one column.
@@ -71,7 +71,9 @@ class LoneSums {
     HALF_KERNEL_FUNC float operator()(float a, float b) const { return a * b; }
   };
 
-  /// An operand's sums along the axes that are not `kept`, seen through `terms`.
+  /// An operand's sums along the axes that are not `kept`, seen through `terms`. It is a template so that only a file
+  /// with an einsum compiles its kernels.
+  template <class Element>
   static View summed(Context& context, View& operand, const Extents& extents, const Extents& kept,
                      const Layout& terms) {
     const AxisList order = axesSortedBy(extents.size(), [&](int axis) { return kept[axis] == extents[axis]; });
@@ -79,10 +81,9 @@ class LoneSums {
     if (!operand.fitsKernels()) materialise(context, operand);
     const Index count = productOf(kept);
     float* const sums = context.scratch<float>(count);
-    sumRuns(context, programOf(Load<half>(), &operand), productOf(extents) / count, count, sums);
-    View view = denseView(sums, count);
-    view.layout = terms;
-    return view;
+    sumRuns(context, programOf(Load<Element>(), &operand), productOf(extents) / count, count, sums);
+    // Nothing copies this view, so it needs no kernels for that.
+    return {reinterpret_cast<char*>(sums), sizeof(float), nullptr, terms};
   }
 
   ContractionIndices shape_, rest_;
