@@ -5,6 +5,7 @@ if(HALF_SANITIZE OR HALF_CXX_IS_HIPCC)
 endif()
 
 half_add_python_test(docs_text examples.py text)
+half_add_python_test(docs_layers layers.py)
 
 set(folders ${HALF_EIGEN_INCLUDE_DIR} ${HALF_JSON_INCLUDE_DIR} ${HALF_ZIP_INCLUDE_DIR}
   ${HALF_DLPACK_INCLUDE_DIR} ${MPI_CXX_INCLUDE_DIRS})

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "../../Scalar"
-#include "MissingHeader.h"
+#include "../Scalar/MissingHeader.h"
 
 namespace Eigen {
 

@@ -38,10 +38,10 @@ class ContractionPlan {
 
     // A long depth is cut into slabs, by the shape alone so that threads cannot change a bit. That gives threads work
     // when there are few outputs, and keeps any float from taking more than 16,384 terms.
-    Index slabs = outputs <= 65536 && depth_ > 32768 ? lesser(64, ceilDivide(depth_, 16384)) : 1;
-    slabs = greater(slabs, ceilDivide(depth_, 16384 * kStretch));
-    slabDepth_ = slabs == 1 ? depth_ : roundUp(ceilDivide(depth_, slabs), kStretch);
-    slabs = ceilDivide(depth_, slabDepth_);
+    Index slabs = outputs <= 65536 && depth_ > 32768 ? lesser(64, divideUp(depth_, 16384)) : 1;
+    slabs = greater(slabs, divideUp(depth_, 16384 * kStretch));
+    slabDepth_ = slabs == 1 ? depth_ : roundUp(divideUp(depth_, slabs), kStretch);
+    slabs = divideUp(depth_, slabDepth_);
     if (slabs == 1) return computeBlocks(workers);
 
     const Buffer<float> partials(slabs * outputs);
@@ -120,17 +120,17 @@ class ContractionPlan {
 
   /// The block size, up to the one given, with which the last thread finishes first.
   std::pair<Index, Index> blockSize(Index maxRows, Index maxColumns, Index copies, int threads) const {
-    const Index fewestDown = ceilDivide(rows_, maxRows), fewestAcross = ceilDivide(columns_, maxColumns);
+    const Index fewestDown = divideUp(rows_, maxRows), fewestAcross = divideUp(columns_, maxColumns);
     const Index rowStep = TileShape::active().rows, choices = threads == 1 ? 1 : 2 * threads;
     std::pair<Index, Index> best;
     Index bestTime = 0;
     for (Index down = fewestDown; down < fewestDown + choices; ++down) {
       for (Index across = fewestAcross; across < fewestAcross + choices && across <= columns_; ++across) {
-        const Index rows = lesser(rows_, roundUp(ceilDivide(rows_, down), rowStep));
-        const Index columns = lesser(columns_, roundUp(ceilDivide(columns_, across), kTileColumns));
-        const Index tasks = copies * ceilDivide(rows_, rows) * ceilDivide(columns_, columns);
+        const Index rows = lesser(rows_, roundUp(divideUp(rows_, down), rowStep));
+        const Index columns = lesser(columns_, roundUp(divideUp(columns_, across), kTileColumns));
+        const Index tasks = copies * divideUp(rows_, rows) * divideUp(columns_, columns);
         // Packing an element takes about as long as eight multiply-adds.
-        const Index time = ceilDivide(tasks, threads) * (rows * columns + 8 * (rows + columns));
+        const Index time = divideUp(tasks, threads) * (rows * columns + 8 * (rows + columns));
         if (bestTime == 0 || time < bestTime) best = {rows, columns}, bestTime = time;
         if (tasks >= 4 * threads) break;
       }
@@ -140,10 +140,10 @@ class ContractionPlan {
 
   template <class Kernel>
   void computeBlocksWith(const Workers& workers) const {
-    const Index slabs = ceilDivide(depth_, slabDepth_);
+    const Index slabs = divideUp(depth_, slabDepth_);
     const auto size = blockSize(Kernel::kMaxRows, Kernel::kMaxColumns, batches_ * slabs, workers.count);
     const Index rows = size.first, columns = size.second;
-    const Index down = ceilDivide(rows_, rows), across = ceilDivide(columns_, columns);
+    const Index down = divideUp(rows_, rows), across = divideUp(columns_, columns);
     const Index tasks = down * across * batches_ * slabs;
 
     Carver needs;

@@ -88,10 +88,10 @@ class Reduction {
     const Workers workers = available.limitedTo(static_cast<double>(outputs_ * terms_), kTermsPerThread);
     // A tile is some consecutive outputs. If tiles are too few for the threads, their terms are shared out too.
     const Index widest = tileWidth();
-    const Index across = ceilDivide(width_, widest), tiles = across * (outputs_ / width_);
+    const Index across = divideUp(width_, widest), tiles = across * (outputs_ / width_);
     const Index parts = workers.count == 1 ? 1
-                                           : lesser(ceilDivide(kTasksPerThread * workers.count, tiles),
-                                                    ceilDivide(terms_, kLeastTerms));
+                                           : lesser(divideUp(kTasksPerThread * workers.count, tiles),
+                                                    divideUp(terms_, kLeastTerms));
     const Buffer<State> partials(parts > 1 ? parts * outputs_ : 0);
 
     workers.run(tiles * parts, [&](Index task, int /*thread*/) {

@@ -41,10 +41,10 @@ void scan(const Source& source, const Lines& lines, bool exclusive, Out* out, co
   const Index slice = lines.inner * lines.length;
   if (slice == 0) return;
   // A task takes some columns of one long or wide slice, or several small slices.
-  const Index across = ceilDivide(lines.inner, kBatch), slicesPerTask = greater(1, kBatch / slice);
+  const Index across = divideUp(lines.inner, kBatch), slicesPerTask = greater(1, kBatch / slice);
   const Workers workers = available.limitedTo(static_cast<double>(slice * lines.outer), 0x1p14);
 
-  workers.run(across * ceilDivide(lines.outer, slicesPerTask), [&](Index task, int /*thread*/) {
+  workers.run(across * divideUp(lines.outer, slicesPerTask), [&](Index task, int /*thread*/) {
     const Index column = task % across * kBatch, width = lesser(kBatch, lines.inner - column);
     const Index firstSlice = task / across * slicesPerTask;
     const Index rows = lesser(slicesPerTask, lines.outer - firstSlice) * lines.length;

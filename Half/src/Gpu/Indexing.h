@@ -37,9 +37,6 @@ struct Array {
   }
 };
 
-HALF_FUNC constexpr Index divideUp(Index n, Index d) { return (n + d - 1) / d; }
-HALF_FUNC constexpr Index roundUp(Index n, Index d) { return divideUp(n, d) * d; }
-
 /// The least e with 2^e >= n.
 constexpr int log2Up(Index n) {
   int e = 0;

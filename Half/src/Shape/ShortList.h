@@ -4,14 +4,14 @@
 #ifndef HALF_SHAPE_SHORT_LIST_H
 #define HALF_SHAPE_SHORT_LIST_H
 
+#include "Multiples.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <utility>
 
 namespace Half::internal {
-
-using Index = std::ptrdiff_t;
 
 /// Also bounds the axes of extent 2 or more that any tensor can be split into.
 inline constexpr int kMaxRank = 64;

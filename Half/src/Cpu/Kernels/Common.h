@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "../../../Scalar"
+#include "../../Shape/Multiples.h"
 #include "../../Accumulate/ExactSum.h"
 #include "../../Accumulate/PowerSum.h"
 
@@ -23,13 +24,11 @@
 
 namespace Half::internal::cpu {
 
-using Index = std::ptrdiff_t;
+using internal::Index;
 
 // std::min and std::max take references, and collide with programs' macros of the same names.
 HALF_FUNC constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 HALF_FUNC constexpr Index greater(Index a, Index b) { return a < b ? b : a; }
-HALF_FUNC constexpr Index ceilDivide(Index a, Index b) { return (a + b - 1) / b; }
-HALF_FUNC constexpr Index roundUp(Index a, Index b) { return ceilDivide(a, b) * b; }
 
 /// Asks for the cache line `distance` halves on. It may lie outside the array, hence the integer arithmetic.
 HALF_ALWAYS_INLINE void prefetch(const half* data, Index distance) {

@@ -24,7 +24,7 @@ inline void multiplySideBySide(const Contraction& shape, Operand a, Operand b, R
   constexpr Index kWidth = 256;
   const Index batches = extentOf(shape.batch), rows = extentOf(shape.m), columns = extentOf(shape.n);
   const Index depth = extentOf(shape.k);
-  workers.run(ceilDivide(batches, kWidth), [&](Index task, int /*thread*/) {
+  workers.run(divideUp(batches, kWidth), [&](Index task, int /*thread*/) {
     const Range range{task * kWidth, lesser(kWidth, batches - task * kWidth)};
     Index inA[kWidth], inB[kWidth], inC[kWidth];
     listOffsets(shape.batch, &ContractionAxis::a, range, 0, inA);

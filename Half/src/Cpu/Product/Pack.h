@@ -29,7 +29,7 @@ struct PackSource {
 /// Arranges up to kPackRows rows in panels of `width` rows, a multiple of CellRows.
 template <int CellRows, class T>
 void arrangePanels(const T* from, const PackSource& source, Index width, T* to) {
-  const Index strips = source.rows / CellRows, steps = ceilDivide(source.depth, kCell);
+  const Index strips = source.rows / CellRows, steps = divideUp(source.depth, kCell);
   bool rowsAdjoin[kPackRows / CellRows], depthAdjoins[kStretch / kCell];
   T* stripStart[kPackRows / CellRows];
   for (Index strip = 0, panel = 0, row = 0; strip < strips; ++strip, row += CellRows) {

@@ -24,7 +24,7 @@ struct DirectCopy<Eigen::TensorConversionOp<Integer, const Input>,
     input.evalSubExprsIfNeeded(nullptr);
     const Index size = productOf(extentsIn(input));
     withSource(input, [&](const cpu::Source& values) {
-      workersOf(device).run(cpu::ceilDivide(size, kPiece), [&](Index piece, int /*thread*/) {
+      workersOf(device).run(divideUp(size, kPiece), [&](Index piece, int /*thread*/) {
         cpu::convertSource(values, piece * kPiece, cpu::lesser(kPiece, size - piece * kPiece), to + piece * kPiece);
       });
     });

@@ -61,7 +61,7 @@ class StoredOperand {
     if (data_ != nullptr) return;
     constexpr Index kPiece = 1 << 15;
     data_ = buffer_.data();
-    workers.run(cpu::ceilDivide(size_, kPiece), [&](Index piece, int /*thread*/) {
+    workers.run(divideUp(size_, kPiece), [&](Index piece, int /*thread*/) {
       const Index first = piece * kPiece;
       evaluateRange(evaluator, first, cpu::lesser(kPiece, size_ - first), buffer_.data() + first);
     });

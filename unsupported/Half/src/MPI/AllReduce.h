@@ -47,7 +47,7 @@ class AllReduce {
   void run(half* data) const {
     constexpr Index kScratch = Index{1} << 20;
     const Index share =
-        cpu::lesser(cpu::ceilDivide(count_, ranks_), cpu::greater(1, kScratch / cpu::greater(terms_, ranks_)));
+        cpu::lesser(divideUp(count_, ranks_), cpu::greater(1, kScratch / cpu::greater(terms_, ranks_)));
     const cpu::Buffer<half> scratch(share * cpu::greater(terms_, 1));
     std::vector<int> starts(ranks_), sizes(ranks_);
     for (Index first = 0; first < count_; first += share * ranks_) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MPL-2.0
 // Formatters for std::format and for fmt, whichever of them the compiler can find.
 
-#ifndef HALF_SCALAR_FORMATTERS_H
-#define HALF_SCALAR_FORMATTERS_H
+#ifndef HALF_TEXT_FORMATTERS_H
+#define HALF_TEXT_FORMATTERS_H
 
 #include <string_view>
 
@@ -14,7 +14,7 @@
 #include <fmt/format.h>
 #endif
 
-#include "Half.h"
+#include "../Scalar/Half.h"
 #include "Shortest.h"
 
 namespace Half::internal {
@@ -65,4 +65,4 @@ template <class Char>
 struct fmt::formatter<Half::half, Char> : Half::internal::Formatter<fmt::formatter<double, Char>> {};
 #endif
 
-#endif  // HALF_SCALAR_FORMATTERS_H
+#endif  // HALF_TEXT_FORMATTERS_H

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MPL-2.0
 // to_chars and from_chars, in the manner of the standard's.
 
-#ifndef HALF_SCALAR_CHAR_CONV_H
-#define HALF_SCALAR_CHAR_CONV_H
+#ifndef HALF_TEXT_CHAR_CONV_H
+#define HALF_TEXT_CHAR_CONV_H
 
 #include <charconv>
 #include <system_error>
 
-#include "Half.h"
+#include "../Scalar/Half.h"
 #include "Parse.h"
 #include "Shortest.h"
 
@@ -44,4 +44,4 @@ HALF_TAGGED constexpr std::from_chars_result from_chars(const char* first, const
 
 }  // namespace Half
 
-#endif  // HALF_SCALAR_CHAR_CONV_H
+#endif  // HALF_TEXT_CHAR_CONV_H

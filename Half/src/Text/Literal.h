@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MPL-2.0
 // The literal suffix _h.
 
-#ifndef HALF_SCALAR_LITERAL_H
-#define HALF_SCALAR_LITERAL_H
+#ifndef HALF_TEXT_LITERAL_H
+#define HALF_TEXT_LITERAL_H
 
-#include "Half.h"
+#include "../Scalar/Half.h"
 #include "Parse.h"
 
 namespace Half {
@@ -39,4 +39,4 @@ HALF_FUNC constexpr half operator""_h(unsigned long long n) { return half(n); }
 }  // namespace literals
 }  // namespace Half
 
-#endif  // HALF_SCALAR_LITERAL_H
+#endif  // HALF_TEXT_LITERAL_H

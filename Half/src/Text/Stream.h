@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MPL-2.0
 // Reading and writing on streams.
 
-#ifndef HALF_SCALAR_STREAM_H
-#define HALF_SCALAR_STREAM_H
+#ifndef HALF_TEXT_STREAM_H
+#define HALF_TEXT_STREAM_H
 
 #include <istream>
 #include <ostream>
 #include <string>
 #include <string_view>
 
-#include "Half.h"
-#include "Half2.h"
+#include "../Scalar/Half.h"
+#include "../Scalar/Half2.h"
 #include "Parse.h"
 #include "Shortest.h"
 
@@ -135,4 +135,4 @@ HALF_TAGGED std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char
 
 }  // namespace Half
 
-#endif  // HALF_SCALAR_STREAM_H
+#endif  // HALF_TEXT_STREAM_H

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MPL-2.0
 // The shortest decimal that reads back as a given half.
 
-#ifndef HALF_SCALAR_SHORTEST_H
-#define HALF_SCALAR_SHORTEST_H
+#ifndef HALF_TEXT_SHORTEST_H
+#define HALF_TEXT_SHORTEST_H
 
 #include <cstdint>
 
 #include "../Backend/Opaque.h"
 #include "../Math/Exact.h"
-#include "Classify.h"
-#include "Half.h"
+#include "../Scalar/Classify.h"
+#include "../Scalar/Half.h"
 
 namespace Half::internal {
 
@@ -51,4 +51,4 @@ inline double shortestPlainDecimal(half a) { return trunc(a) == a ? static_cast<
 
 }  // namespace Half::internal
 
-#endif  // HALF_SCALAR_SHORTEST_H
+#endif  // HALF_TEXT_SHORTEST_H

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MPL-2.0
 // Reads a number from text and rounds it once, however many digits it has.
 
-#ifndef HALF_SCALAR_PARSE_H
-#define HALF_SCALAR_PARSE_H
+#ifndef HALF_TEXT_PARSE_H
+#define HALF_TEXT_PARSE_H
 
 #include <cstdint>
 
@@ -156,4 +156,4 @@ HALF_FUNC constexpr Parsed parse(const char* first, const char* last, Syntax syn
 
 }  // namespace Half::internal
 
-#endif  // HALF_SCALAR_PARSE_H
+#endif  // HALF_TEXT_PARSE_H

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MPL-2.0
 // Random number distributions of half, for the standard library's engines.
 
-#ifndef HALF_SCALAR_DISTRIBUTIONS_H
-#define HALF_SCALAR_DISTRIBUTIONS_H
+#ifndef HALF_RANDOM_DISTRIBUTIONS_H
+#define HALF_RANDOM_DISTRIBUTIONS_H
 
 #include <cstdint>
 #include <istream>
@@ -13,8 +13,8 @@
 #include <string>
 
 #include "../Math/Exact.h"
-#include "Half.h"
-#include "Limits.h"
+#include "../Scalar/Half.h"
+#include "../Scalar/Limits.h"
 
 namespace Half {
 namespace internal {
@@ -120,4 +120,4 @@ class NormalDistribution : public internal::Distribution<NormalDistribution, std
 
 }  // namespace Half
 
-#endif  // HALF_SCALAR_DISTRIBUTIONS_H
+#endif  // HALF_RANDOM_DISTRIBUTIONS_H

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MPL-2.0
 // Makes half in an Eigen matrix or tensor a compile error that names the header it lacks.
 
-#ifndef HALF_CORE_MISSING_HEADER_H
-#define HALF_CORE_MISSING_HEADER_H
+#ifndef HALF_SCALAR_MISSING_HEADER_H
+#define HALF_SCALAR_MISSING_HEADER_H
 
 namespace Half {
 class half;
@@ -36,4 +36,4 @@ class compute_tensor_flags<const Half::half, Options> : public compute_tensor_fl
 
 }  // namespace Eigen::internal
 
-#endif  // HALF_CORE_MISSING_HEADER_H
+#endif  // HALF_SCALAR_MISSING_HEADER_H
