@@ -88,7 +88,7 @@ def main() -> None:
     print("// SPDX-License-Identifier: MPL-2.0")
     print("// Near-minimax approximations. Written by scripts/generate/coefficients.py; do not edit.\n")
     print("#ifndef HALF_MATH_COEFFICIENTS_H\n#define HALF_MATH_COEFFICIENTS_H\n")
-    print('#include "Lanes.h"\n\nnamespace Half::internal::math {\n')
+    print('#include "Lanes.h"\n\nnamespace Half::HALF_ISA::internal::math {\n')
     for fit in FITS:
         top, bottom, error = solve(fit)
         print(f"// {fit.meaning}, for t in [{fit.low}, {fit.high}]; relative error 2^{math.log2(error):.1f}.")
@@ -98,7 +98,7 @@ def main() -> None:
         else:
             print(function_text(fit.name + "Polynomial", top))
         print()
-    print("}  // namespace Half::internal::math\n\n#endif  // HALF_MATH_COEFFICIENTS_H")
+    print("}  // namespace Half::HALF_ISA::internal::math\n\n#endif  // HALF_MATH_COEFFICIENTS_H")
 
 
 if __name__ == "__main__":

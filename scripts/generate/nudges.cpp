@@ -154,9 +154,9 @@ int main() {
       "// SPDX-License-Identifier: MPL-2.0\n"
       "// The constants of Nudged.h. Written by scripts/generate/nudges.cpp; do not edit.\n\n"
       "#ifndef HALF_MATH_NUDGES_H\n#define HALF_MATH_NUDGES_H\n\n"
-      "#include <cstdint>\n\n#include \"Lanes.h\"\n\nnamespace Half::internal::math {\n\n");
+      "#include <cstdint>\n\n#include \"Lanes.h\"\n\nnamespace Half::HALF_ISA::internal::math {\n\n");
   print<math::Exp>("Exp", [](long double x) { return std::exp(x); });
   printTanh();
   print<math::Sigmoid>("Sigmoid", [](long double x) { return 1 / (1 + std::exp(-x)); });
-  std::printf("}  // namespace Half::internal::math\n\n#endif  // HALF_MATH_NUDGES_H\n");
+  std::printf("}  // namespace Half::HALF_ISA::internal::math\n\n#endif  // HALF_MATH_NUDGES_H\n");
 }

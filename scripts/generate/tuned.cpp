@@ -68,7 +68,7 @@ int main() {
       "// SPDX-License-Identifier: MPL-2.0\n"
       "// The coefficients of Tuned.h. Written by scripts/generate/tuned.cpp; do not edit.\n\n"
       "#ifndef HALF_MATH_TUNED_COEFFICIENTS_H\n#define HALF_MATH_TUNED_COEFFICIENTS_H\n\n"
-      "#include \"Tuned.h\"\n\nnamespace Half::internal::math {\n\n"
+      "#include \"Tuned.h\"\n\nnamespace Half::HALF_ISA::internal::math {\n\n"
       "template <class F>\nstruct TunedCoefficients;\n\n// clang-format off\n");
   tune<math::Exp>("Exp", {{-0x1.dp-25F, 524288},
                           {1.0F, 0},
@@ -98,5 +98,6 @@ int main() {
   tune<math::Log>(
       "Log", {{math::kLn2, 1}, {2.0F, 8}, {0x1.55557ap-1F, 2048}, {0x1.995e26p-2F, 131072}, {0x1.31f45ap-2F, 2097152}});
   std::printf(
-      "// clang-format on\n\n}  // namespace Half::internal::math\n\n#endif  // HALF_MATH_TUNED_COEFFICIENTS_H\n");
+      "// clang-format on\n\n}  // namespace Half::HALF_ISA::internal::math\n\n#endif  // "
+      "HALF_MATH_TUNED_COEFFICIENTS_H\n");
 }

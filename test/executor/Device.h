@@ -14,7 +14,7 @@
 #define HALF_UNROLL
 #define HALF_NO_UNROLL
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 int warpWidth();
 int threadIndex();
@@ -57,6 +57,6 @@ void launchWithCopy(const Kernel& kernel, const Grid& grid, Stream) {
   runGrid(grid, Kernel::kMaxThreads, [&] { Kernel{kernel}(); });
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TEST_EXECUTOR_DEVICE_H

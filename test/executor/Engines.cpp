@@ -6,7 +6,7 @@
 #include <Half/src/Gpu/Gemm/PlainCore.h>
 #include <Half/src/Gpu/Hip/Core.h>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 namespace {
 
 template <amd::Unit Which>
@@ -40,4 +40,4 @@ Engine Engine::of(const Context& context) {
   stop("a unit has no engine");
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu

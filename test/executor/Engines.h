@@ -9,7 +9,7 @@
 
 #include <functional>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 struct AnyEpilogue {
   struct Share {
@@ -52,6 +52,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   });
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TEST_EXECUTOR_ENGINES_H

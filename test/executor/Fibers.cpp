@@ -24,7 +24,7 @@ asm(".pushsection .text\n"
 #pragma weak __sanitizer_start_switch_fiber
 #pragma weak __sanitizer_finish_switch_fiber
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 namespace {
 
 struct Stack {
@@ -166,4 +166,4 @@ void runGrid(const Grid& grid, int maxThreads, const std::function<void()>& thre
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu

@@ -14,7 +14,7 @@
 
 #include "Layouts.h"
 
-namespace Half::internal::gpu::amd {
+namespace Half::HALF_ISA::internal::gpu::amd {
 namespace {
 
 using executor::Slot;
@@ -136,4 +136,4 @@ void wmma(Floats8& sums, const Words<4>& a, const Words<4>& b) {
   issue<executor::kWmma12, std::uint16_t>(kHasWmma12, &sums, &a, &b);
 }
 
-}  // namespace Half::internal::gpu::amd
+}  // namespace Half::HALF_ISA::internal::gpu::amd

@@ -30,17 +30,17 @@ _Float16 fixUp(float quotient, float denominator, float numerator) {
 }  // namespace
 
 // x86 has no register class for these.
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 inline _Float16 opaque(_Float16 x) { return x; }
 inline void hide(_Float16&, _Float16&) {}
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #define __builtin_amdgcn_rcpf reciprocal
 #define __builtin_amdgcn_div_fixuph fixUp
 #define HALF_HIP_FP16
 #include <Half/src/Backend/Hip.h>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 namespace {
 
 double valueOf(Bits a) { return bitCast<_Float16>(a); }
@@ -89,4 +89,4 @@ TEST_CASE("sums, differences and products are rounded correctly, alone and in pa
 }
 
 }  // namespace
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal

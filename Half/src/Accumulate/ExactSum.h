@@ -9,7 +9,7 @@
 #include "../../Scalar"
 #include "Round.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Every finite half is a whole number of units of 2^-24, fewer than 2^40, so 128 bits hold any sum of them.
 /// `ExactSum{}` is zero; the type is trivial so that it can live in shared memory.
@@ -103,6 +103,6 @@ struct ExactSum {
   }
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_EXACT_SUM_H

@@ -8,7 +8,7 @@
 
 #include "../../Scalar"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 enum class Extreme { Min, Max };
 enum class NaNs { Propagate, Ignore };
@@ -65,6 +65,6 @@ struct ArgExtremum {
   }
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_EXTREMUM_H

@@ -24,7 +24,7 @@ struct Correction {
   double value = 0;
 };
 
-namespace internal {
+namespace HALF_ISA::internal {
 
 struct Moments {
   double sum, squares;
@@ -71,7 +71,7 @@ struct Dispersion {
   }
 };
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 }  // namespace Half
 
 #endif  // HALF_ACCUMULATE_MOMENTS_H

@@ -13,7 +13,7 @@
 
 #include "../../Scalar"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct PowerSum {
   /// In units of 2^top, where `top` is the greatest whole power so far. A NaN term makes it NaN.
@@ -70,6 +70,6 @@ struct PowerSum {
   }
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_POWER_SUM_H

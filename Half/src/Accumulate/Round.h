@@ -9,7 +9,7 @@
 
 #include "../../Scalar"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// The layout of a result type, half or float.
 template <class T>
@@ -58,6 +58,6 @@ HALF_FUNC T roundScaled(bool negative, std::uint64_t magnitude, std::int64_t exp
   return Format::make(negative, base + kept + up);
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_ROUND_H

@@ -9,7 +9,7 @@
 #include "../../Scalar"
 #include "Round.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// A double's significand with an exponent of its own. Start from `WideProduct::one()`.
 struct WideProduct {
@@ -64,6 +64,6 @@ struct WideProduct {
   static constexpr std::uint64_t kFractionField = (std::uint64_t{1} << 52) - 1;
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_WIDE_PRODUCT_H

@@ -8,7 +8,7 @@
 #include "Portable.h"
 #include "SoftConversions.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct Constant : Portable<Constant> {
   HALF_FUNC static constexpr double toDouble(Bits a) { return soft::widen<double>(a); }
@@ -35,6 +35,6 @@ struct Constant : Portable<Constant> {
   }
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_CONSTANT_H

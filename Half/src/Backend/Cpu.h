@@ -14,7 +14,7 @@
 #include "Opaque.h"
 #include "Portable.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct Cpu : Portable<Cpu> {
 #if defined(__F16C__)
@@ -77,6 +77,6 @@ struct Cpu : Portable<Cpu> {
 
 using backend = Cpu;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_CPU_H

@@ -50,7 +50,7 @@
   }                                                                                                                \
   HALF_PTX_BINARY(PairBits, "r", name##Mask, "set." relation ".u32.f16x2")
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct Cuda : Portable<Cuda> {
   HALF_FUNC static float toFloat(Bits a) {
@@ -196,7 +196,7 @@ struct Cuda : Portable<Cuda> {
 
 using backend = Cuda;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #undef HALF_PTX_CVT
 #undef HALF_PTX_BOTH

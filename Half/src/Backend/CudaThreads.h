@@ -31,7 +31,7 @@ HALF_SHUFFLE(shuffleDown, __shfl_down_sync, unsigned)
 HALF_SHUFFLE(shuffleXor, __shfl_xor_sync, int)
 #undef HALF_SHUFFLE
 
-namespace internal {
+namespace HALF_ISA::internal {
 
 struct Threads {
 #if defined(__CUDA_ARCH__)
@@ -58,7 +58,7 @@ struct Threads {
   }
 };
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 }  // namespace Half
 
 using Half::__shfl_down_sync;

@@ -17,7 +17,7 @@ class half2;
 /// The direction in which `convert` rounds. `Nearest` sends ties to even.
 enum class Rounding { Nearest, TowardZero, Down, Up };
 
-namespace internal {
+namespace HALF_ISA::internal {
 
 using Bits = std::uint16_t;
 /// Two halves; the one at the lower address is in the low 16 bits.
@@ -59,7 +59,7 @@ HALF_FUNC constexpr PairBits pairOf(Bits low, Bits high) { return low | PairBits
 HALF_FUNC constexpr Bits lowOf(PairBits a) { return static_cast<Bits>(a); }
 HALF_FUNC constexpr Bits highOf(PairBits a) { return static_cast<Bits>(a >> 16); }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 }  // namespace Half
 
 #endif  // HALF_BACKEND_ENCODING_H

@@ -18,7 +18,7 @@
 #include "HipHalf.h"
 #endif
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 template <class Native>
 struct Hip : Portable<Hip<Native>> {
@@ -88,6 +88,6 @@ struct Hip : Portable<Hip<Native>> {
 
 using backend = Hip<HipNative>;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_HIP_H

@@ -10,7 +10,7 @@
 #include "Encoding.h"
 #include "Opaque.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 // Not of __fp16, whose unoptimised product becomes v_fma_mix with an addend of +0, and so loses the sign of a zero.
 using Fp16Pair = _Float16 __attribute__((ext_vector_type(2)));
@@ -43,6 +43,6 @@ struct HipFp16 {
 
 using HipNative = HipFp16;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_HIP_FP16_H

@@ -8,7 +8,7 @@
 
 #include "Encoding.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct HipHalf {
   HALF_DEVICE static float toFloat(Bits a) { return __half2float(in(a)); }
@@ -41,6 +41,6 @@ struct HipHalf {
 
 using HipNative = HipHalf;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_HIP_HALF_H

@@ -33,14 +33,14 @@ HALF_SHUFFLE(shuffleDown, __shfl_down, unsigned)
 HALF_SHUFFLE(shuffleXor, __shfl_xor, int)
 #undef HALF_SHUFFLE
 
-namespace internal {
+namespace HALF_ISA::internal {
 
 // The packed add of gfx90a does not work on every kind of memory, so all atomics are compare-and-swap loops.
 struct Threads {
   static constexpr bool kAddsHalves = false, kAddsPairs = false, kSwapsHalves = false;
 };
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 }  // namespace Half
 
 using Half::__shfl;

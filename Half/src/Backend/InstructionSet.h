@@ -41,6 +41,12 @@
       HALF_BITS(__AVX512VNNI__, __AVX512VPOPCNTDQ__, __AVX512BITALG__, __AVX512BF16__, __AVX512FP16__, __AVX10_2__))
 #endif
 
+// An inline namespace would not do: clang does not reopen `internal` through one.
+namespace Half {
+namespace HALF_ISA::internal {}
+namespace internal = HALF_ISA::internal;
+}  // namespace Half
+
 #define HALF_QUOTE_EXPANDED(name) #name
 #define HALF_QUOTE(name) HALF_QUOTE_EXPANDED(name)
 

@@ -21,7 +21,7 @@
 #define HALF_DOUBLE_REGISTER "+m"
 #endif
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Returns `x`, about which the optimiser then knows nothing.
 template <class T>
@@ -79,6 +79,6 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE bool isFiniteDouble(double x) {
   return (keepNonFinite(__builtin_bit_cast(unsigned long long, x)) & kExponent) != kExponent;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_OPAQUE_H

@@ -10,7 +10,7 @@
 #include "Opaque.h"
 #include "SoftConversions.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// A back end `B` derives from this and hides what its hardware does better. The rest is then built from B's own
 /// primitives, so a back end with nothing but conversions already gains in arithmetic.
@@ -141,6 +141,6 @@ struct Portable {  // NOLINT(bugprone-crtp-constructor-accessibility): every mem
   static constexpr bool kHasRoots = false;
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_BACKEND_PORTABLE_H

@@ -9,10 +9,10 @@
 #include "Portable.h"
 
 #if defined(HALF_NO_NATIVE)
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 struct Software : Portable<Software> {};
 using backend = Software;
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 #elif !defined(HALF_DEVICE_PASS)
 #include "Cpu.h"
 #elif defined(HALF_CUDA)

@@ -10,7 +10,7 @@
 #include "Encoding.h"
 #include "Opaque.h"
 
-namespace Half::internal::soft {
+namespace Half::HALF_ISA::internal::soft {
 
 /// The layout of float or double.
 template <class Real>
@@ -122,6 +122,6 @@ HALF_FUNC constexpr Int toInteger(Bits a) {
   return saturates || !kIsSigned<Int> ? kLowest : static_cast<Int>(-static_cast<std::int32_t>(whole));
 }
 
-}  // namespace Half::internal::soft
+}  // namespace Half::HALF_ISA::internal::soft
 
 #endif  // HALF_BACKEND_SOFT_CONVERSIONS_H

@@ -6,7 +6,7 @@
 
 #include "Opaque.h"
 
-namespace Half::internal::soft {
+namespace Half::HALF_ISA::internal::soft {
 
 /// `opaque`, which nvcc would not let take a vector.
 template <class Vector>
@@ -38,6 +38,6 @@ HALF_ALWAYS_INLINE Words narrowLanes(Floats x) {
   return result | ((word >> 16) & 0x8000U);
 }
 
-}  // namespace Half::internal::soft
+}  // namespace Half::HALF_ISA::internal::soft
 
 #endif  // HALF_BACKEND_SOFT_VECTORS_H

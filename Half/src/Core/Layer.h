@@ -6,13 +6,13 @@
 
 #include "Traits.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// One of Eigen's expressions that names its base directly, with our members on top.
 template <class Wrapper>
 class Wrapped;
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 /// A layer must pass construction and assignment through. `Derived` is the expression, and `Root` Eigen's class.
 #define HALF_PASS_THROUGH(Layer, Below)                 \

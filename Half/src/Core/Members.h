@@ -14,7 +14,7 @@
 #include "Solvers/Householder.h"
 #include "WideMembers.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // Rounding an integer bound first gives the same result as rounding afterwards, because rounding keeps order.
 #define HALF_INTEGER_BOUND(name)                                                   \
@@ -218,7 +218,7 @@ class SolutionBase : public Members<Derived, Eigen::MatrixBase<Derived>> {
 };
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

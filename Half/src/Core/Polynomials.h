@@ -54,7 +54,7 @@ class PolynomialSolver;
 
 }  // namespace Eigen
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define HALF_REAL_ROOT(name)                                                                  \
@@ -106,7 +106,7 @@ class RootFinder {
 
 #undef HALF_REAL_ROOT
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 template <int Degree>
 class Eigen::PolynomialSolver<Half::half, Degree> : public Half::internal::RootFinder<Half::half, Degree> {

@@ -11,14 +11,14 @@
 /// Removes the parentheses that let a list be one argument of a macro.
 #define HALF_UNPACK(...) __VA_ARGS__
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// T, provided that the other arguments can be formed. It stands in for one of the template's arguments; another must
 /// then be more specific than in Eigen's own specialisation. Do not nest it: nvcc drops the inner one's conditions.
 template <class T, class...>
 using First = T;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 /// The same for an argument that is a value, which then counts as more specific than a deduced one. Before 12.4, nvcc
 /// takes it only inside another argument, as in `evaluator<Product<A, B, HALF_VALUE_IF(...)>>`. For an argument of the

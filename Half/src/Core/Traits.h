@@ -11,7 +11,7 @@
 #include "NumTraits.h"
 #include "Specialise.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// The scalar of a matrix, array or tensor expression, which may still be an incomplete type.
 template <class Xpr>
@@ -62,6 +62,6 @@ HALF_FUNC const Unwidened<Xpr>& unwidened(const Xpr& xpr) {
 template <class T>
 using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_CORE_TRAITS_H

@@ -11,7 +11,7 @@
 #include "Complex/Type.h"
 #include "Traits.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 using ComplexHalf = std::complex<half>;
 
@@ -76,6 +76,6 @@ HALF_FUNC auto rounded(const T& x) {
   }
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_CORE_WIDE_H

@@ -10,7 +10,7 @@
 #include "Sparse/Members.h"
 #include "Wide.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility, bugprone-macro-parentheses): Eigen's classes stand between this
 // and Derived, and the macro's argument is a name.
@@ -97,6 +97,6 @@ class GeometricLines : public Below {
   }
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_WIDE_MEMBERS_H

@@ -9,7 +9,7 @@
 
 #include "Kernels/Common.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// An array of a trivial type that starts on a cache line.
 template <class T>
@@ -47,6 +47,6 @@ class Carver {
   Index used_ = 0;
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_BUFFER_H

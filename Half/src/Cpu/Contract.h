@@ -14,7 +14,7 @@
 #include "Product/Skinny.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 class ContractionPlan {
  public:
@@ -198,6 +198,6 @@ inline void contract(Contraction shape, Operand a, Operand b, Result c, const Wo
   ContractionPlan(std::move(shape), a, b, c, update).run(workers);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_CONTRACT_H

@@ -10,7 +10,7 @@
 #include "Dispatch.h"
 
 namespace Half {
-namespace internal::cpu {
+namespace HALF_ISA::internal::cpu {
 
 template <class T>
 inline constexpr bool kHasVectorConversion = std::is_same_v<T, float> || std::is_same_v<T, double>;
@@ -31,7 +31,7 @@ void convertRun(const From* from, Index count, To* to) {
   }
 }
 
-}  // namespace internal::cpu
+}  // namespace HALF_ISA::internal::cpu
 
 /// Converts `count` values from half to any arithmetic type or the reverse, each as a cast would. The arguments are in
 /// the order of std::copy_n, and the arrays must not overlap. Returns the end of the output.

@@ -21,7 +21,7 @@
 #endif
 #endif
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The target that may be used without asking the CPU.
 #if defined(HALF_CPU_X86_TARGETS) && defined(__AVX2__) && defined(__F16C__) && defined(__FMA__)
@@ -86,6 +86,6 @@ struct TileShape {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_DISPATCH_H

@@ -9,7 +9,7 @@
 #include "Product/Plain.h"
 #include "Reduce/Sums.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Each matrix is of half or of float, and c overlaps neither operand.
 template <class A, class B, class C>
@@ -44,6 +44,6 @@ void multiply(const MatrixView<const A>& a, const MatrixView<const B>& b, const 
            a.data, b.data, c.data, workers, update);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_MULTIPLY_H

@@ -11,7 +11,7 @@
 #include "Convert.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// What is done to a column of vectors, and what pads a line without changing it.
 struct SoftmaxStep {
@@ -70,6 +70,6 @@ void normalise(const T* in, const Lines& lines, const Step& step, T* out, const 
   });
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_NORMALISE_H

@@ -8,7 +8,7 @@
 #include "Transpose.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// to[j * toStride + i] = from[i * fromStride + j], for i below `rows` and j below `columns`.
 inline void transposeBlock(const half* from, Index fromStride, Index rows, Index columns, half* to, Index toStride) {
@@ -64,6 +64,6 @@ inline bool permute(const half* from, AxisGroup others, half* to, const Workers&
   return true;
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PERMUTE_H

@@ -13,7 +13,7 @@
 
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Tasks that threads claim one by one. The caller claims them too and waits only for those that others have begun,
 /// so it cannot deadlock when it is itself a thread of a busy pool.
@@ -62,6 +62,6 @@ Workers poolWorkers(Pool* pool, int count) {
   return {count, pool, launch};
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_POOL_WORKERS_H

@@ -19,7 +19,7 @@
 #include <emmintrin.h>
 #endif
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 #if defined(HALF_NO_NATIVE)
 HALF_ALWAYS_INLINE bool convertsNatively() { return false; }
@@ -150,7 +150,7 @@ HALF_ALWAYS_INLINE half roundFirst(Duo x) {
 #endif
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif
 

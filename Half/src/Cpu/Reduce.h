@@ -12,7 +12,7 @@
 #include "Transpose.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The fewest terms that are worth a thread, and how many tasks let the others make up for one that is slow.
 inline constexpr double kTermsPerThread = 0x1p16;
@@ -89,9 +89,9 @@ class Reduction {
     // A tile is some consecutive outputs. If tiles are too few for the threads, their terms are shared out too.
     const Index widest = tileWidth();
     const Index across = divideUp(width_, widest), tiles = across * (outputs_ / width_);
-    const Index parts = workers.count == 1 ? 1
-                                           : lesser(divideUp(kTasksPerThread * workers.count, tiles),
-                                                    divideUp(terms_, kLeastTerms));
+    const Index parts = workers.count == 1
+                            ? 1
+                            : lesser(divideUp(kTasksPerThread * workers.count, tiles), divideUp(terms_, kLeastTerms));
     const Buffer<State> partials(parts > 1 ? parts * outputs_ : 0);
 
     workers.run(tiles * parts, [&](Index task, int /*thread*/) {
@@ -307,6 +307,6 @@ void reduce(const Source& source, const ReductionShape& shape, Out* out, const W
   Reduction<Reducer, Out>(source, shape, out, reducer).run(workers);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_H

@@ -12,7 +12,7 @@
 #include "Source.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Exact until the sum passes 2^29, far beyond half's range.
 struct RunningSum {
@@ -83,6 +83,6 @@ void scan(const Source& source, const Lines& lines, bool exclusive, Out* out, co
   });
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_SCAN_H

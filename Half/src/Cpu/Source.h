@@ -7,7 +7,7 @@
 #include "Convert.h"
 #include "Workers.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// How many values of an expression are computed at once: the buffer stays in the first-level cache.
 inline constexpr Index kChunk = 2048;
@@ -36,6 +36,6 @@ void convertSource(const Source& source, Index offset, Index count, To* to) {
   }
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_SOURCE_H

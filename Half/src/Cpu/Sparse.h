@@ -11,7 +11,7 @@
 #include "Convert.h"
 #include "Multiply.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// A sparse matrix as lines, which are its rows or its columns. Each has `length` places.
 template <class Position>
@@ -244,6 +244,6 @@ void multiplySparse(const SparseLines<Position>& a, bool byRows, const MatrixVie
   multiplySparseInPanels<1>(a, byRows, b, c, workers, update);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_SPARSE_H

@@ -9,7 +9,7 @@
 
 #include "Kernels/Common.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The elements of T along each side of a square.
 template <class T>
@@ -106,6 +106,6 @@ HALF_NOINLINE inline void transposeRuns(const half* data, Index length, Index ru
   }
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_TRANSPOSE_H

@@ -7,7 +7,7 @@
 #include "Buffer.h"
 #include "Multiply.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The part of a matrix that is stored, and what the rest stands for.
 struct Triangle {
@@ -169,6 +169,6 @@ inline void solveTriangle(const MatrixView<const half>& t, Triangle shape, const
   solveTriangle(part(late, late), shape, unknowns(late), workers);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_TRIANGLES_H

@@ -6,7 +6,7 @@
 
 #include "Kernels/Common.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// A reference to a callable, which must outlive it. It keeps the long kernels from being compiled once per caller.
 template <class... Arguments>
@@ -48,6 +48,6 @@ struct Workers {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_WORKERS_H

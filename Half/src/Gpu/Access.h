@@ -6,7 +6,7 @@
 
 #include "Pack.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Where N packs start, as indices of elements, and how many lanes of each matter. `Dense` is a promise that every
 /// tensor is contiguous and every start aligned. A kernel compiled for that needs half the registers.
@@ -186,6 +186,6 @@ struct Access {
   }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_ACCESS_H

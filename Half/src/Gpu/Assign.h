@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// The view that a kernel writes. Where that cannot be the user's own, it is scratch, and `finish` copies it over.
 class Destination {
@@ -99,6 +99,6 @@ void assign(Context& context, Destination& destination, const Tree& tree, View* 
   launchMap(context, destination.view(), programOf(tree, leaves));
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_ASSIGN_H

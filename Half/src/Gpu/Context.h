@@ -9,7 +9,7 @@
 
 #include <vector>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 class Context {
  public:
@@ -41,6 +41,6 @@ class Context {
   std::vector<void*> scratch_;
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CONTEXT_H

@@ -7,7 +7,7 @@
 #include "Assign.h"
 #include "Gemm/Epilogue.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class Out, int Rank>
 struct ConvolveKernel {
@@ -79,6 +79,6 @@ void convolve(Context& context, View input, const Extents& inputExtents, View ke
          gridOf(packs), context.stream());
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CONVOLVE_H

@@ -7,7 +7,7 @@
 #include "Map.h"
 #include "Permute.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Stands for every element type of this size and alignment, so that they share their copy kernels.
 template <std::size_t Bytes, std::size_t Alignment>
@@ -77,6 +77,6 @@ inline void applyView(Context& context, Views views, const Extents& extents, con
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_COPY_H

@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class T>
 HALF_FUNC constexpr T lesser(T a, T b) {
@@ -165,6 +165,6 @@ inline Grid gridOf(Index threads) { return {divideUp(threads, kBlockThreads), kB
 
 HALF_KERNEL_FUNC Index globalThread() { return blockIndex() * blockThreads() + threadIndex(); }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_INDEXING_H

@@ -6,7 +6,7 @@
 
 #include "View.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// A destination that is not aligned is taken as rows of adjacent elements. Each row's first pack is cut short so that
 /// the stores of all others are aligned, since a misaligned load costs less than a misaligned store.
@@ -87,6 +87,6 @@ void launchMap(Context& context, const View& destination, const Program<Tree>& p
   });
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_MAP_H

@@ -6,7 +6,7 @@
 
 #include "Reduce.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kLargestRowTeam = 512;
 
@@ -138,6 +138,6 @@ void normalise(Context& context, const Normaliser& normaliser, const Program<Tre
          context.stream());
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_NORMALISE_H

@@ -11,7 +11,7 @@
 #include <cmath>
 #include <limits>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class T, bool Logarithm>
 struct Softmax {
@@ -127,6 +127,6 @@ struct LayerNorm {
   }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_NORMALISERS_H

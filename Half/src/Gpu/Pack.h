@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kPackSize = 8;
 
@@ -195,6 +195,6 @@ HALF_KERNEL_FUNC void storeRun(T* to, const Pack<T>& values, LaneRange range) {
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_PACK_H

@@ -8,7 +8,7 @@
 #include "Context.h"
 #include "Pack.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// A scan must see each part in order. It also reads the tensor twice if lines are cut, so it settles for fewer
 /// threads.
@@ -184,6 +184,6 @@ struct Partials {
   }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_PARTITION_H

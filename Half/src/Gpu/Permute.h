@@ -8,7 +8,7 @@
 #include "Transposition.h"
 #include "View.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class Tree>
 struct PermuteTiles {
@@ -203,6 +203,6 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   withDensity(dense, [&](auto isDense) { launch(PermuteKernel<Tree, isDense>{tiles}, grid, context.stream()); });
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_PERMUTE_H

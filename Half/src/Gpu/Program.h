@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 struct Nothing {};
 
@@ -196,6 +196,6 @@ void withDensity(bool dense, Use use) {
   dense ? use(std::true_type()) : use(std::false_type());
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_PROGRAM_H

@@ -8,7 +8,7 @@
 #include "Program.h"
 #include "Teams.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Where a kernel puts a state: finished in the output, or, if there are `partials`, as it is.
 template <class Reducer>
@@ -265,6 +265,6 @@ void reduce(Context& context, const Program<Tree>& program, const Lines& lines, 
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_REDUCE_H

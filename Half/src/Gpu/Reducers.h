@@ -18,7 +18,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class T>
 inline constexpr bool kIsFloating = std::is_floating_point_v<T> || std::is_same_v<T, half>;
@@ -245,6 +245,6 @@ struct ArgExtremumReducer {
   static HALF_FUNC Out finish(const State& state, Index) { return static_cast<Out>(state.position); }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_REDUCERS_H

@@ -12,7 +12,7 @@
 #include <mutex>
 #include <string>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Holds one value for each GPU, made at its first use.
 template <class T>
@@ -139,6 +139,6 @@ class Device {
   mutable OwnPool pool_;
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_RESOURCES_H

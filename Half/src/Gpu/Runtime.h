@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <string>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 using Stream = HALF_GPU_API(Stream_t);
 using Status = HALF_GPU_API(Error_t);
@@ -110,6 +110,6 @@ struct Grid {
   std::size_t sharedBytes = 0;
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_RUNTIME_H

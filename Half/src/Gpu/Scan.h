@@ -8,7 +8,7 @@
 
 #include "Reduce.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class Reducer>
 HALF_KERNEL_FUNC typename Reducer::Output advance(typename Reducer::State& state, typename Reducer::Input value,
@@ -142,6 +142,6 @@ void scan(Context& context, const Program<Tree>& program, const Lines& lines, bo
   });
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_SCAN_H

@@ -8,7 +8,7 @@
 #include "../Accumulate/PowerSum.h"
 #include "Pack.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class Out, bool Root>
 struct DispersionReducer {
@@ -61,6 +61,6 @@ struct LogSumExpReducer {
   static HALF_FUNC Out finish(const State& state, Index) { return state.logarithm<Out>(); }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_STATISTICS_H

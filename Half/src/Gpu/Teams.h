@@ -7,7 +7,7 @@
 
 #include "Pack.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 HALF_KERNEL_FUNC int laneIndex() { return threadIndex() % warpWidth(); }
 
@@ -61,6 +61,6 @@ HALF_KERNEL_FUNC typename Reducer::State scanTeam(typename Reducer::State state,
   return before;
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_TEAMS_H

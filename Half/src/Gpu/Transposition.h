@@ -6,7 +6,7 @@
 
 #include "Pack.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Divides the modes of a transposed destination into x, along which the source is contiguous, y, along which the
 /// destination is, and the rest. Both x and y take several modes where they can, so that short axes fill a tile.
@@ -76,6 +76,6 @@ inline TileShape bestTileShape(Index xSize, Index ySize, int area, int halo, int
   return best;
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_TRANSPOSITION_H

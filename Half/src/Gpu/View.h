@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 struct View {
   char* base;
@@ -67,6 +67,6 @@ Program<Tree> programOf(const Tree& tree, const View* leaves) {
   return program;
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_VIEW_H

@@ -6,7 +6,7 @@
 
 #include "Reorder.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// A range along each axis of an array. As in `Extents`, the fastest axis comes first.
 struct Box {
@@ -87,6 +87,6 @@ void reorderInBoxes(const Extents& extents, Index volume, Index shortestWrite, R
   }
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_BOXES_H

@@ -11,7 +11,7 @@
 #include "SafetensorsIndex.h"
 #include "TensorFile.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 struct Shard {
   explicit Shard(const std::filesystem::path& path) : file(std::make_shared<const InputFile>(path)), header(*file) {}
@@ -149,6 +149,6 @@ class Checkpoint final : public Catalogue {
   std::map<std::string_view, const Shard*> shardOf_;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_CHECKPOINT_H

@@ -12,7 +12,7 @@
 #include "../Shape/ShortList.h"
 #include "Element.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// How many elements are widened at once, on the stack.
 inline constexpr Index kWideBatch = 256;
@@ -119,6 +119,6 @@ Index countOverflows(const Element& element, const char* from, Index count, cons
   return overflows;
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_DECODE_H

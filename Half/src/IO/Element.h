@@ -11,7 +11,7 @@
 
 #include "../../Scalar"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "<Half/IO> needs a little-endian machine");
 
@@ -61,6 +61,6 @@ const Element& elementOf() {
   return *findElement([](const Element& element) { return element.kind == kKind && element.size == sizeof(T); });
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_ELEMENT_H

@@ -19,7 +19,7 @@ struct LoadOptions {
   Eigen::Index* overflows = nullptr;
 };
 
-namespace internal::io {
+namespace HALF_ISA::internal::io {
 
 /// Where and how a file holds an array. Whoever makes one has checked it against the size of the file.
 struct StoredArray {
@@ -82,7 +82,7 @@ class ElementReader {
   Index overflows_ = 0;
 };
 
-}  // namespace internal::io
+}  // namespace HALF_ISA::internal::io
 }  // namespace Half
 
 #endif  // HALF_IO_ELEMENT_READER_H

@@ -4,6 +4,8 @@
 #ifndef HALF_IO_FILE_ERROR_H
 #define HALF_IO_FILE_ERROR_H
 
+#include "../Backend/InstructionSet.h"
+
 #include <filesystem>
 #include <new>
 #include <stdexcept>
@@ -19,7 +21,7 @@ class FileError : public std::runtime_error {
       : std::runtime_error(path.string() + ": " + cause) {}
 };
 
-namespace internal::io {
+namespace HALF_ISA::internal::io {
 
 /// Text from a file, made fit for a message: in quotes, short, and without control characters.
 inline std::string inQuotes(std::string_view text) {
@@ -39,7 +41,7 @@ auto reportingMemory(const std::filesystem::path& path, const std::string& what,
   }
 }
 
-}  // namespace internal::io
+}  // namespace HALF_ISA::internal::io
 }  // namespace Half
 
 #endif  // HALF_IO_FILE_ERROR_H

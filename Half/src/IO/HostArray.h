@@ -12,7 +12,7 @@
 #include "Reorder.h"
 #include "Shape.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 struct HostArray {
   const Element* element;
@@ -105,6 +105,6 @@ inline void writeRowMajor(OutputFile& file, const HostArray& array) {
   writeAs(std::uint8_t{}), writeAs(std::uint16_t{}), writeAs(std::uint32_t{}), writeAs(std::uint64_t{});
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_HOST_ARRAY_H

@@ -9,7 +9,7 @@
 #include "../Shape/ShortList.h"
 #include "FileError.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// A count that is not negative, as the C library takes it.
 constexpr std::size_t asSize(Index count) { return static_cast<std::size_t>(count); }
@@ -55,6 +55,6 @@ class Input {
   std::filesystem::path path_;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_INPUT_H

@@ -13,7 +13,7 @@
 
 #include "Input.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 inline std::string lastSystemError() { return std::generic_category().message(errno); }
 
@@ -60,6 +60,6 @@ class InputFile final : public Input {
   Index size_ = 0;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_INPUT_FILE_H

@@ -10,7 +10,7 @@
 
 #include "Input.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 struct JsonValue {
   enum class Kind { Object, List, String, Size, Null, Other };
@@ -95,6 +95,6 @@ class JsonWalker : public nlohmann::json::json_sax_t {
   Place place_;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_JSON_WALKER_H

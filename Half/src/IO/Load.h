@@ -12,7 +12,7 @@
 #include "Boxes.h"
 #include "ElementReader.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// An array that is about to be loaded.
 struct OpenArray {
@@ -120,6 +120,6 @@ DeviceTensor<T, Rank, Layout> load(const OpenArray& array, const Eigen::GpuDevic
 }
 #endif
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_LOAD_H

@@ -7,7 +7,7 @@
 #include "NpyHeader.h"
 
 namespace Half {
-namespace internal::io {
+namespace HALF_ISA::internal::io {
 
 inline OpenArray openNpy(const std::filesystem::path& path) {
   const auto file = std::make_shared<const InputFile>(path);
@@ -15,7 +15,7 @@ inline OpenArray openNpy(const std::filesystem::path& path) {
   return {file, reportingMemory(path, "its header", [&] { return readNpyHeader(*file); }), "its array"};
 }
 
-}  // namespace internal::io
+}  // namespace HALF_ISA::internal::io
 
 /// The array in a .npy file. Element (i, j, ...) is NumPy's [i, j, ...], whatever the file's order. As half, float or
 /// double, each value is rounded once; an integer type must be the file's own. Throws `FileError`.

@@ -10,7 +10,7 @@
 #include "HostArray.h"
 #include "Load.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 inline constexpr Index kLongestNpyHeader = Index{1} << 20;
@@ -157,6 +157,6 @@ inline std::string npyHeader(const HostArray& array) {
          text;
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_NPY_HEADER_H

@@ -11,7 +11,7 @@
 #include "ZipWriter.h"
 
 namespace Half {
-namespace internal::io {
+namespace HALF_ISA::internal::io {
 
 inline constexpr std::string_view kNpyEnding = ".npy";
 
@@ -73,7 +73,7 @@ class NpzArchive final : public Catalogue {
   std::map<std::string, zip_uint64_t> numbers_;
 };
 
-}  // namespace internal::io
+}  // namespace HALF_ISA::internal::io
 
 /// An archive of `numpy.savez` or `numpy.savez_compressed`, open for reading. Threads that load from it take turns. An
 /// array that cannot be loaded, such as text or a pickled object, is listed with an empty `dtype` and `shape`; `info`

@@ -9,7 +9,7 @@
 
 #include "InputFile.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// Writes a temporary file beside the destination. `commit` renames it; without that, it is removed.
 class OutputFile {
@@ -90,6 +90,6 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_OUTPUT_FILE_H

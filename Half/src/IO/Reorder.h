@@ -10,7 +10,7 @@
 #include "../Cpu/Transpose.h"
 #include "../Shape/ShortList.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// Whether the two orders of an array differ.
 inline bool orderMatters(const Extents& extents) {
@@ -112,6 +112,6 @@ void reorder(const Extents& extents, Fetch&& fetch, T* to) {
   }
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_REORDER_H

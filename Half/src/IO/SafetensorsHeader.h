@@ -10,7 +10,7 @@
 #include "InputFile.h"
 #include "JsonWalker.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// The format's own limit.
 inline constexpr Index kLongestSafetensorsHeader = 100'000'000;
@@ -147,6 +147,6 @@ class SafetensorsHeader final : JsonWalker {
   } fields_;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_SAFETENSORS_HEADER_H

@@ -9,7 +9,7 @@
 #include "InputFile.h"
 #include "JsonWalker.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// In bytes; several times the index of a model with a hundred thousand tensors.
 inline constexpr Index kLongestIndex = 100'000'000;
@@ -58,6 +58,6 @@ class SafetensorsIndex final : JsonWalker {
   bool hasMap_ = false;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_SAFETENSORS_INDEX_H

@@ -11,7 +11,7 @@
 
 #include "../Shape/ShortList.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 /// In the order of the indices, whatever the order of storage. No extent is negative.
 using Shape = std::vector<Index>;
@@ -42,6 +42,6 @@ inline Extents storageExtents(const Shape& shape, bool rowMajor) {
   return extents;
 }
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_SHAPE_H

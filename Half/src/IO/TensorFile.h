@@ -17,7 +17,7 @@ struct TensorInfo {
   std::vector<Eigen::Index> shape;
 };
 
-namespace internal::io {
+namespace HALF_ISA::internal::io {
 
 /// What a format does for a TensorFile.
 class Catalogue {
@@ -30,7 +30,7 @@ class Catalogue {
   virtual OpenArray open(const std::string& name) const = 0;
 };
 
-}  // namespace internal::io
+}  // namespace HALF_ISA::internal::io
 
 /// Named tensors, open for reading: all that `SafetensorsFile` and `NpzFile` have in common. Copies share the open
 /// files.

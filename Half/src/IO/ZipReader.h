@@ -12,7 +12,7 @@
 #include "../Cpu/Buffer.h"
 #include "InputFile.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 struct DiscardArchive {
   void operator()(zip_t* archive) const { zip_discard(archive); }
@@ -124,6 +124,6 @@ class ZipEntry final : public Input {
   mutable Index position_ = 0;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_ZIP_READER_H

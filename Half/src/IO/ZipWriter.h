@@ -10,7 +10,7 @@
 #include "OutputFile.h"
 #include "ZipReader.h"
 
-namespace Half::internal::io {
+namespace Half::HALF_ISA::internal::io {
 
 class ZipWriter {
  public:
@@ -105,6 +105,6 @@ class ZipWriter {
   ZipHandle archive_;
 };
 
-}  // namespace Half::internal::io
+}  // namespace Half::HALF_ISA::internal::io
 
 #endif  // HALF_IO_ZIP_WRITER_H

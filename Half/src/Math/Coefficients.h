@@ -6,7 +6,7 @@
 
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 // (e^t - 1) / t, for t in [-0.35, 0.35]; relative error 2^-26.1.
 template <class V>
@@ -69,6 +69,6 @@ HALF_MATH V erfcDenominator(V t) {
   return horner(t, 1.0F, 0x1.087f04p+1F, 0x1.be4bdcp+0F, 0x1.74b0a8p-1F, 0x1.110a4cp-3F);
 }
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_COEFFICIENTS_H

@@ -13,7 +13,7 @@
 #include "../Backend/Select.h"
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 /// What the evaluation does about the sign, so that an estimate need not.
 enum class Symmetry {
@@ -106,6 +106,6 @@ HALF_FUNC Bits evaluate(Bits a, Bits b) {
   return evaluateExactly<F>(a, b);
 }
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_EVALUATE_H

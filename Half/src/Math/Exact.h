@@ -16,7 +16,7 @@
 #include "../Scalar/Operators.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 template <Rounding R>
 HALF_FUNC constexpr half roundToIntegral(half a) {
@@ -41,7 +41,7 @@ HALF_FUNC constexpr half remainderOf(half a, half b) {
   return half::fromBits(half(static_cast<float>(rest) * 0x1p-24F).bits() ^ signOf(a.bits()));
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 HALF_FUNC constexpr half floor(half a) { return internal::roundToIntegral<Rounding::Down>(a); }
 HALF_FUNC constexpr half ceil(half a) { return internal::roundToIntegral<Rounding::Up>(a); }

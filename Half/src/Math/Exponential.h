@@ -10,7 +10,7 @@
 #include "Evaluate.h"
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 inline constexpr float kLog2E = 1.44269504F;
 inline constexpr float kLn2 = 0.693147181F;
@@ -121,6 +121,6 @@ struct Sigmoid : Function {
   HALF_FUNC static Bits exact(Bits a) { return narrow(1 / (1 + std::exp(-widen(a)))); }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_EXPONENTIAL_H

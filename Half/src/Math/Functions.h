@@ -22,7 +22,7 @@
 #include "Trigonometric.h"
 
 namespace Half {
-namespace internal::math {
+namespace HALF_ISA::internal::math {
 
 template <class F, class B>
 inline constexpr bool kIsNudged = B::kHasEstimates && kIsOneOf<F, Exp, Tanh, Sigmoid>;
@@ -60,7 +60,7 @@ HALF_FUNC Bits standInFor(Int n) {
   return half(small).bits() - (parityLost ? 1 : 0);
 }
 
-}  // namespace internal::math
+}  // namespace HALF_ISA::internal::math
 
 #define HALF_UNARY(name, F)                                                                                    \
   HALF_FUNC half name(half a) { return half::fromBits(internal::math::compute<internal::math::F>(a.bits())); } \

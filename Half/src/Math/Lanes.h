@@ -12,7 +12,7 @@
 
 #define HALF_MATH HALF_HOST_DEVICE HALF_ALWAYS_INLINE
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 /// Specialised for the vector type by whoever defines it.
 template <class V>
@@ -86,6 +86,6 @@ struct NearestInteger {
   WordOf<V> lowBits;
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_LANES_H

@@ -12,7 +12,7 @@
 #include "Exponential.h"
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 inline constexpr Bits kMinusInfinity = kSignBit | kInfinity;
 
@@ -128,6 +128,6 @@ struct Atanh : Function {
   }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_LOGARITHM_H

@@ -18,7 +18,7 @@
 #include "Lanes.h"
 #include "Nudges.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 template <class Nudge>
 HALF_MATH float nudge(float estimate, float x) {
@@ -71,6 +71,6 @@ HALF_MATH PairBits evaluateNudged(PairBits a) {
   }
 }
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_NUDGED_H

@@ -8,7 +8,7 @@
 
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 // The direction matters for 42 inputs.
 struct ExpNudge {
@@ -29,6 +29,6 @@ struct SigmoidNudge {
   HALF_MATH static std::uint32_t upward(std::uint32_t key) { return hashedBit(key, 0xDEF555B0, 0x618D30FE); }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_NUDGES_H

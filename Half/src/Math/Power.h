@@ -11,7 +11,7 @@
 #include "Lanes.h"
 #include "Logarithm.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 struct Sqrt : Function {
   static constexpr float kTolerance = 0x1p-21F;
@@ -108,6 +108,6 @@ struct Pow : Function {
   HALF_FUNC static Bits exact(Bits a, Bits b) { return exactPower(a, b, widen(b)); }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_POWER_H

@@ -13,7 +13,7 @@
 #include "Power.h"
 #include "Trigonometric.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 struct Erf : Function {
   static constexpr Bits kLimit = 0x4140;  // 2.625
@@ -74,6 +74,6 @@ struct Tgamma : Function {
   }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_SPECIAL_H

@@ -10,7 +10,7 @@
 #include "Evaluate.h"
 #include "Lanes.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 inline constexpr double kPi = 3.141592653589793238;
 
@@ -132,6 +132,6 @@ struct Atan2 : Function {
   }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_TRIGONOMETRIC_H

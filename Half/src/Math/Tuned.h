@@ -12,7 +12,7 @@
 #include "Lanes.h"
 #include "Logarithm.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 /// `estimate<Exactly>(x, coefficients)` is F of a float or of a vector of them. `Exactly` has fma, divide and clamp,
 /// which no compiler flag may alter; clamp passes a NaN.
@@ -104,6 +104,6 @@ struct Tuned<Log> {
   }
 };
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_TUNED_H

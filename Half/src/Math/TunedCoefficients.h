@@ -6,7 +6,7 @@
 
 #include "Tuned.h"
 
-namespace Half::internal::math {
+namespace Half::HALF_ISA::internal::math {
 
 template <class F>
 struct TunedCoefficients;
@@ -38,6 +38,6 @@ struct TunedCoefficients<Log> {
 };
 // clang-format on
 
-}  // namespace Half::internal::math
+}  // namespace Half::HALF_ISA::internal::math
 
 #endif  // HALF_MATH_TUNED_COEFFICIENTS_H

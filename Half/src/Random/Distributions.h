@@ -17,7 +17,7 @@
 #include "../Scalar/Limits.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// The members that the standard asks of every distribution, forwarded to the one on double that holds the state.
 template <class Derived, class Wide>
@@ -57,7 +57,7 @@ class Distribution {
   Wide wide_;
 };
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 /// Halves in [a, b). Each is as likely as the gap up to the next one is wide, so b itself never comes out.
 class UniformDistribution : public internal::Distribution<UniformDistribution, std::uniform_real_distribution<double>> {

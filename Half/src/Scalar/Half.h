@@ -12,7 +12,7 @@
 #include "Traits.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// The bits of the double nearest `x` that has an odd last digit, or of `x` itself if double holds it. Rounding that
 /// again, to half and in any direction, gives the same as rounding `x`.
@@ -45,7 +45,7 @@ HALF_FUNC constexpr Bits roundToHalf(T x) {
   }
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 /// An IEEE 754 binary16 number. Like float, it is left uninitialised by `half h;` and is zero after `half h{};`.
 // may_alias makes it safe to read an array of another library's halves in place; see `view`.

@@ -13,7 +13,7 @@
 #include "Traits.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// Every integer up to this size is a half.
 inline constexpr std::int32_t kExactIntegers = 2048;
@@ -51,7 +51,7 @@ HALF_FUNC constexpr float comparable(half a) {
   return isFinite(a.bits()) ? static_cast<float>(a) : signOf(a.bits()) ? -0x1p17F : 0x1p17F;
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and attributes
 #define HALF_PROMOTING_ARITHMETIC(Attributes, kind, op, assign) \

@@ -14,7 +14,7 @@
 #if defined(HALF_GPU_COMPILER)
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// Replaces the word by `update` of it, and returns what it held. Comparing bits lets the loop end on a NaN.
 template <class Word, class Update>
@@ -53,7 +53,7 @@ HALF_DEVICE PairBits addAtomically(PairBits* address, PairBits value) {
   }
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 // Without these, the overloads below would hide the vendor's from code in this namespace.
 using ::__ldg;

@@ -18,7 +18,7 @@ struct half;
 
 namespace Half {
 
-namespace internal {
+namespace HALF_ISA::internal {
 
 template <bool Condition>
 using Require = std::enable_if_t<Condition, int>;
@@ -63,7 +63,7 @@ template <>
 inline constexpr bool kIsForeignHalf<__fp16> = true;
 #endif
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 }  // namespace Half
 
 #if defined(HALF_HIP)

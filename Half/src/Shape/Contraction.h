@@ -4,12 +4,14 @@
 #ifndef HALF_SHAPE_CONTRACTION_H
 #define HALF_SHAPE_CONTRACTION_H
 
+#include "../Backend/InstructionSet.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// One index of a contraction, with its stride in elements in A, B and C (0 where it does not appear).
 struct ContractionAxis {
@@ -72,6 +74,6 @@ inline Contraction exchangeOperands(Contraction shape) {
   return shape;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_CONTRACTION_H

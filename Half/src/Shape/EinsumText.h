@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Trivially copyable, as the node of an Eigen expression has to be under a GPU compiler.
 class EinsumText {
@@ -107,6 +107,6 @@ class EinsumText {
   char letters_[3][kAlphabet + 1] = {};
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_EINSUM_TEXT_H

@@ -8,7 +8,7 @@
 #include "Contraction.h"
 #include "ShortList.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Axes are in storage order, and -1 where the tensor lacks the index.
 struct TensorIndex {
@@ -66,6 +66,6 @@ inline int storageAxis(Index axis, int rank, bool rowMajor) {
   return static_cast<int>(rowMajor ? rank - 1 - axis : axis);
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_INDICES_H

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <limits>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct Mode {
   Index extent, stride;
@@ -168,6 +168,6 @@ struct Lines {
   constexpr Index count() const { return inner * outer; }
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_LAYOUT_H

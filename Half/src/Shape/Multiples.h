@@ -8,13 +8,13 @@
 
 #include <cstddef>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 using Index = std::ptrdiff_t;
 
 HALF_FUNC constexpr Index divideUp(Index n, Index d) { return (n + d - 1) / d; }
 HALF_FUNC constexpr Index roundUp(Index n, Index d) { return divideUp(n, d) * d; }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_MULTIPLES_H

@@ -11,7 +11,7 @@
 #include <initializer_list>
 #include <utility>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Also bounds the axes of extent 2 or more that any tensor can be split into.
 inline constexpr int kMaxRank = 64;
@@ -76,6 +76,6 @@ AxisList axesSortedBy(int count, Key key) {
   return order;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_SHAPE_SHORT_LIST_H

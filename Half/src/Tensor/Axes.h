@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// The entries of any of Eigen's lists of axes or extents.
 template <class List>
@@ -230,6 +230,6 @@ Extents paddingOf(const Xpr& xpr, const Extents& extents, bool before) {
   return Operation{"pad", extents, kIsRowMajor<Xpr>}.perAxis(entries, 0);
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TENSOR_AXES_H

@@ -10,7 +10,7 @@
 
 #include "Traits.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Converts to the lower ranks, so that of several viable overloads the highest wins.
 template <int N>
@@ -50,6 +50,6 @@ template <class Xpr, class... Children>
 struct InvolvesHalf<Xpr, std::tuple<Children...>>
     : std::bool_constant<(kIsHalf<Xpr> || ... || InvolvesHalf<Bare<Children>>::value)> {};
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TENSOR_CHILDREN_H

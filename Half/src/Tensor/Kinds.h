@@ -6,7 +6,7 @@
 
 #include "Nodes.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 enum class Kind {
   /// A tensor in memory.
@@ -95,6 +95,6 @@ inline constexpr bool kIsNode = false;
 template <template <class...> class Op, class... Parts>
 inline constexpr bool kIsNode<Op, Op<Parts...>> = true;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TENSOR_KINDS_H

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 template <class Xpr>
 inline constexpr int kRankOf = Eigen::internal::traits<std::remove_const_t<Xpr>>::NumDimensions;
@@ -39,7 +39,7 @@ struct NodeTraits {
   enum { Flags = 0 };
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 namespace Eigen::internal {
 
@@ -53,7 +53,7 @@ struct traits<Half::internal::EinsumOp<Rank, Lhs, Rhs>> : Half::internal::NodeTr
 }  // namespace Eigen::internal
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// The member types that Eigen expects of an expression. A parent holds the node by value.
 template <class Derived>
@@ -120,7 +120,7 @@ const Derived& derived(const TensorExpression<Derived>& xpr) {
   return static_cast<const Derived&>(xpr);
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 /// exp(x) / sum(exp(x)) along `axis`, within 1 ulp at any length. An entry of -inf gives +0; a line with a NaN or +inf,
 /// or with only -inf, gives NaN.

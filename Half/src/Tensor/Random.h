@@ -9,7 +9,7 @@
 
 #include "Traits.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Each value is a hash of the seed and the index. Eigen's generators step a state, of which every thread gets a copy,
 /// so their values depend on the device and repeat among its threads.
@@ -52,7 +52,7 @@ HALF_FUNC float fractionAt(std::uint64_t word, int shift) {
   return static_cast<float>(static_cast<std::int32_t>((word >> shift) & 0xFFFFFF)) * 0x1p-24F;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 namespace Eigen::internal {
 

@@ -9,7 +9,7 @@
 
 #include <tuple>
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// In storage order. Throws std::invalid_argument if the expression's parts do not fit together.
 template <class Xpr, class Device>
@@ -102,6 +102,6 @@ Extents checkAssignment(const Lhs& lhs, const Rhs& rhs, const Device& device) {
   return to;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TENSOR_SHAPES_H

@@ -9,7 +9,7 @@
 #include "Nodes.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 template <ReducerKind Kind>
 struct Statistic {
@@ -27,7 +27,7 @@ auto statisticAlong(const TensorExpression<X>& x, Eigen::Index axis, Correction 
   return Eigen::TensorReductionOp<Statistic<Kind>, const Axes, const X>(derived(x), Axes{axis}, {correction});
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 /// The mean squared distance from the mean along `axis`, which is dropped; within 1 ulp. `x.cast<float>()` gives
 /// floats. The divisor is the length less the correction; if that is not positive, the result is NaN.

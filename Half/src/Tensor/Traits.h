@@ -17,7 +17,7 @@ struct Include_Half_Tensor : compute_tensor_flags<float, Options> {};
 
 }  // namespace Eigen::internal
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 template <class Nested>
 struct Widening<Eigen::TensorConversionOp<float, Nested>> : std::bool_constant<kIsHalf<Nested>> {
@@ -78,6 +78,6 @@ inline constexpr bool kIsHalfReduction = ReducerOf<Reducer>::kKind != ReducerKin
 template <class Lhs, class Rhs>
 using IfBothHalfOrWidened = std::enable_if_t<(kIsHalf<Lhs> && kIsHalf<Rhs>) || (kIsWidened<Lhs> && kIsWidened<Rhs>)>;
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TENSOR_TRAITS_H

@@ -9,7 +9,7 @@
 
 #include "Traits.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 template <class Number>
 struct ScalarBesideTensor {
@@ -24,7 +24,7 @@ template <class Xpr, class Number>
 using IfTensorAndNumber =
     decltype(internal::takeTensorOfHalf(std::declval<std::enable_if_t<std::is_arithmetic_v<Number>, const Xpr*>>()));
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 namespace Eigen {
 

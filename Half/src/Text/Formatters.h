@@ -17,7 +17,7 @@
 #include "../Scalar/Half.h"
 #include "Shortest.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Takes every specification that `DoubleFormatter` does. Without a precision or a type it prints the fewest digits
 /// that read back as the same half.
@@ -52,7 +52,7 @@ class Formatter {
   bool shortest_ = true;
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #if defined(HALF_STD_FORMAT)
 template <class Char>

@@ -8,7 +8,7 @@
 #include "Parse.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 template <char... Characters>
 HALF_FUNC constexpr Bits parseLiteral() {
@@ -23,7 +23,7 @@ HALF_FUNC constexpr Bits parseLiteral() {
   return parse(first, last, Syntax{hexadecimal}).bits;
 }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 inline namespace literals {
 

@@ -9,7 +9,7 @@
 #include "../Backend/Encoding.h"
 #include "../Backend/SoftConversions.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 struct Syntax {
   bool hexadecimal = false;
@@ -154,6 +154,6 @@ HALF_FUNC constexpr Parsed parse(const char* first, const char* last, Syntax syn
   return parsed;
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TEXT_PARSE_H

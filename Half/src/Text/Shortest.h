@@ -11,7 +11,7 @@
 #include "../Scalar/Classify.h"
 #include "../Scalar/Half.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// The double nearest the decimal with the fewest significant digits that rounds to `a`, and among those the nearest.
 /// Whatever prints doubles in their shortest form, or to five digits or more, then prints that decimal.
@@ -49,6 +49,6 @@ inline double shortestDecimal(half a) {
 /// The same for text without an exponent, in which the exact digits of a whole number cost no more than zeros.
 inline double shortestPlainDecimal(half a) { return trunc(a) == a ? static_cast<double>(a) : shortestDecimal(a); }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_TEXT_SHORTEST_H

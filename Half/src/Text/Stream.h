@@ -15,7 +15,7 @@
 #include "Shortest.h"
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 /// Takes the characters of one number from a stream, and spells them as `parse` expects.
 template <class Char, class Traits>
@@ -99,7 +99,7 @@ class NumberScanner {
   bool atEnd_ = false;
 };
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 /// With the stream's default notation and precision, the fewest digits that read back as `a`. Otherwise the exact
 /// value, formatted as a double would be.

@@ -13,7 +13,7 @@
 #include "../../Math/TunedCoefficients.h"
 #endif
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 #if defined(HALF_COMPUTES_PACKETS)
 
@@ -59,6 +59,6 @@ using Computed = Tabulated<F>;
 
 #endif
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 #endif  // HALF_CORE_COEFFICIENTS_COMPUTED_H

@@ -11,7 +11,7 @@
 #include "../Traits.h"
 #include "PacketMath.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// A type of its own, because letting half and int mix would also let whole matrices of them mix, in Eigen's kernels.
 class ExactInteger {
@@ -76,7 +76,7 @@ struct WithInteger {
   bool isHalf;
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 template <>
 struct Eigen::NumTraits<Half::internal::ExactInteger> {

@@ -12,7 +12,7 @@
 #include "Packets.h"
 #include "Table.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// Its `evaluate` is found by argument-dependent lookup, and only where packets exist.
 template <class Function>
@@ -50,7 +50,7 @@ struct VectorisedFunctorTraits {
 
 HALF_FUNC half cube(half a) { return half::fromBits(math::evaluate<math::Cube>(a.bits())); }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 namespace Eigen::internal {
 

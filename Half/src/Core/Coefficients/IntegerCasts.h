@@ -14,7 +14,7 @@
 
 #if defined(HALF_PACKETS)
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 /// All but int, which Casts.h has.
 #define HALF_FOR_OTHER_INTEGERS(Macro)                                                                               \
@@ -79,7 +79,7 @@ using IfConvertsRun =
     std::enable_if_t<cpu::kIsPlainInteger<Integer> && dense::kIsGapless<Destination> && !dense::kUsesLoops<Operand> &&
                      (int{Destination::IsRowMajor} != 0) == dense::Reader<std::remove_const_t<Operand>>::kRowMajor>;
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 namespace Eigen::internal {
 

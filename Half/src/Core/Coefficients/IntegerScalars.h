@@ -13,7 +13,7 @@
 #include "Functors.h"
 #include "MappingEvaluator.h"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 template <class T, bool = kActsAsInteger<T>>
 struct PromotedScalar {
@@ -35,7 +35,7 @@ HALF_FUNC half exactOrNan(Int n) {
   return half(n) == n ? half(n) : std::numeric_limits<half>::quiet_NaN();
 }
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 namespace Eigen {
 

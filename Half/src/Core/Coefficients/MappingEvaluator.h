@@ -14,7 +14,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-attributes"
 
-namespace Half::internal {
+namespace Half::HALF_ISA::internal {
 
 /// `Functor` maps a coefficient, and with `packetOp<Result>` a packet.
 template <class Xpr, class Operand, class Functor>
@@ -62,7 +62,7 @@ class MappingEvaluator : public Eigen::internal::evaluator_base<Xpr> {
   Functor functor_;
 };
 
-}  // namespace Half::internal
+}  // namespace Half::HALF_ISA::internal
 
 #pragma GCC diagnostic pop
 

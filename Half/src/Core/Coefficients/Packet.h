@@ -7,7 +7,7 @@
 #include "../../../Scalar"
 #include "Vector.h"
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 #if defined(HALF_PACKETS)
 
@@ -75,6 +75,6 @@ inline constexpr bool kEnabled = false;
 
 #endif
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 #endif  // HALF_CORE_COEFFICIENTS_PACKET_H

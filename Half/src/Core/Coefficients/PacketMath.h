@@ -7,7 +7,7 @@
 #include "../../../Scalar"
 #include "Packet.h"
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 /// The ways to round to an integer, as types, like the math functions.
 template <Rounding R>
@@ -73,6 +73,6 @@ HALF_ALWAYS_INLINE Packet evaluate(ToIntegralAway, Packet a) {
 
 #endif
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 #endif  // HALF_CORE_COEFFICIENTS_PACKET_MATH_H

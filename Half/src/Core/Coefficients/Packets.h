@@ -15,7 +15,7 @@
 
 #if defined(HALF_PACKETS)
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 struct SquareBlock;
 }
 

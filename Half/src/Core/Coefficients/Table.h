@@ -14,7 +14,7 @@
 #include "../../../Scalar"
 #include "Packet.h"
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 template <class F>
 struct Tabulated {};
@@ -47,6 +47,6 @@ HALF_ALWAYS_INLINE Packet evaluate(Tabulated<F>, Packet a) {
 
 #endif
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 #endif  // HALF_CORE_COEFFICIENTS_TABLE_H

@@ -17,7 +17,7 @@
                                     (defined(EIGEN_VECTORIZE_NEON) && defined(__aarch64__)))
 #define HALF_PACKETS
 
-namespace Half::internal::packet {
+namespace Half::HALF_ISA::internal::packet {
 
 using cpu::convertsNatively;
 
@@ -128,7 +128,7 @@ HALF_ALWAYS_INLINE Floats widen(Halves halves) {
 }
 HALF_ALWAYS_INLINE Halves narrow(Floats x) { return convertsNatively() ? narrowNatively(x) : narrowInSoftware(x); }
 
-}  // namespace Half::internal::packet
+}  // namespace Half::HALF_ISA::internal::packet
 
 template <>
 struct Half::internal::math::Lanes<Half::internal::packet::Floats> {

@@ -12,11 +12,11 @@
 // finds these overloads and prefers them to its templates.
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 inline std::complex<double> inDouble(const ComplexHalf& z) { return scalarIn<double>(z); }
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 #if defined(_LIBCPP_VERSION)
 // This library's operators do not call the assignments.

@@ -11,7 +11,7 @@
 #include "../WideMembers.h"
 #include "Coefficients.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define HALF_IN_DOUBLE(name) \
@@ -115,7 +115,7 @@ struct ComplexRedux {
   enum { Traversal = kComplexTraversal, Unrolling = Eigen::NoUnrolling };
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

@@ -10,7 +10,7 @@
 #include "../Sparse/Traits.h"
 #include "Coefficients.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// The depth that one float accumulator takes. The sums of these stretches are added in double.
 inline constexpr Eigen::Index kComplexStretch = 1024;
@@ -64,6 +64,6 @@ void multiplyComplexIntoTriangle(Destination& destination, const Lhs& lhs, const
   destination.template triangularView<kWritten>() = rounded(total);
 }
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_COMPLEX_PRODUCT_H

@@ -8,7 +8,7 @@
 
 #include "../Wide.h"
 
-namespace Half::internal::geometry {
+namespace Half::HALF_ISA::internal::geometry {
 
 /// Eigen's own class for the same quaternion, which ours derives from. Four halves need no alignment.
 template <class T>
@@ -70,7 +70,7 @@ class QuaternionMembers : public PlainQuaternion<T> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::geometry
+}  // namespace Half::HALF_ISA::internal::geometry
 
 namespace Eigen {
 

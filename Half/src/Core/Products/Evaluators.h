@@ -9,7 +9,7 @@
 
 #include "Multiply.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <class Xpr>
 inline constexpr bool kIsHomogeneous = kHasShape<Xpr, Eigen::HomogeneousShape>;
@@ -166,7 +166,7 @@ template <class Xpr>
 using LazyEvaluator =
     std::conditional_t<kIsComplexHalf<Xpr>, ValueEvaluator<Xpr, ProductAssignment>, RealLazyEvaluator<Xpr>>;
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

@@ -8,7 +8,7 @@
 
 #include "Multiply.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <int Mode>
 struct TriangleAssignment {
@@ -42,7 +42,7 @@ struct RankUpdate {
   }
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen {
 

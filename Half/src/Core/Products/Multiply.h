@@ -15,7 +15,7 @@
 #include "../Sparse/DenseProduct.h"
 #include "Operand.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// The threads that Eigen would use for a product.
 inline cpu::Workers workers() {
@@ -129,6 +129,6 @@ void multiplyIntoTriangle(Destination& destination, unsigned mode, const Lhs& lh
   cpu::multiplyIntoTriangle(a.view(), b.view(), viewOf(destination), triangleOf(mode), workers(), update);
 }
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_PRODUCTS_MULTIPLY_H

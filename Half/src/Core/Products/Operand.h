@@ -10,7 +10,7 @@
 #include "../../Cpu/Kernels/Common.h"
 #include "../Reductions/Reader.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <class Xpr>
 HALF_FUNC auto viewOf(Xpr& xpr) {
@@ -131,6 +131,6 @@ struct ReadsHalves<Xpr, true> : ReadsHalves<typename Scaling<Xpr>::Inner> {};
 template <class Nested>
 struct ReadsHalves<Eigen::Transpose<Nested>, false> : ReadsHalves<std::remove_const_t<Nested>> {};
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_PRODUCTS_OPERAND_H

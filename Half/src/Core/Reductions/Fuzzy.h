@@ -8,7 +8,7 @@
 
 #include "Whole.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 HALF_FUNC double squared(double x) { return x * x; }
 
@@ -36,7 +36,7 @@ struct SmallnessBesideScalar {
   }
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

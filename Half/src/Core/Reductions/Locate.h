@@ -9,7 +9,7 @@
 #include "../../Accumulate/Extremum.h"
 #include "Reader.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <Extreme Which, int NaNPropagation>
 struct Locate {
@@ -51,7 +51,7 @@ struct Locate {
   }
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

@@ -9,7 +9,7 @@
 #include "../Coefficients/Packet.h"
 #include "Whole.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// The functor of a PartialReduxExpr that Eigen has none for.
 template <class Reducer, class Out>
@@ -146,7 +146,7 @@ class Vectorwise : public WidenedVectorwise<Xpr, Direction> {
   HALF_FUNC void normalize() { this->m_matrix = normalized(); }
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

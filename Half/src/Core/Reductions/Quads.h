@@ -9,7 +9,7 @@
 #include "../../Cpu/Reduce/Short.h"
 #include "Reader.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <class Xpr>
 constexpr bool isGapless() {
@@ -108,6 +108,6 @@ HALF_ALWAYS_INLINE auto quadsOf(const Eigen::CwiseBinaryOp<Functor, const A, con
 
 #endif
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_REDUCTIONS_QUADS_H

@@ -9,7 +9,7 @@
 #include "../../Cpu/Source.h"
 #include "../Traits.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 using Eigen::Index;
 
@@ -95,6 +95,6 @@ class Reader {
   const half* data_ = nullptr;
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_REDUCTIONS_READER_H

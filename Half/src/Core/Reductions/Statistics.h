@@ -8,7 +8,7 @@
 #include "Whole.h"
 
 namespace Half {
-namespace internal::dense {
+namespace HALF_ISA::internal::dense {
 
 template <class Reducer, class Xpr>
 HALF_FUNC ScalarOf<Xpr> statistic(const Reducer& reducer, const Xpr& xpr) {
@@ -16,7 +16,7 @@ HALF_FUNC ScalarOf<Xpr> statistic(const Reducer& reducer, const Xpr& xpr) {
   return reducer.template finish<ScalarOf<Xpr>>(accumulate<Reducer>(unwidened(xpr)), xpr.size());
 }
 
-}  // namespace internal::dense
+}  // namespace HALF_ISA::internal::dense
 
 /// The mean squared distance of all coefficients from their mean, within 1 ulp. `x.cast<float>()` gives a float. The
 /// divisor is their number less the correction; if that is not positive, the result is NaN.

@@ -14,7 +14,7 @@
 #include "Quads.h"
 #include "Reader.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 template <class Reducer, class Xpr>
 HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr, const Evaluator<Xpr>& evaluator) {
@@ -160,7 +160,7 @@ template <class A, class B>
 inline constexpr bool kIsDotTerms<Eigen::CwiseBinaryOp<Eigen::internal::scalar_conj_product_op<half, half>, A, B>> =
     true;
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

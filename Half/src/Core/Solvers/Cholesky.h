@@ -6,7 +6,7 @@
 
 #include "Solver.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -89,7 +89,7 @@ class Ldlt : public Cholesky<Derived, Matrix, Wide, Eigen::UnitDiag> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen {
 

@@ -14,7 +14,7 @@
 // `Computing` on top of a body, and a body derives from `InFloat` and has the accessors and a `run`. They use only the
 // public members of Eigen's classes, and nothing is instantiated until a program names one.
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// Asks for the constructor that keeps the factors in the caller's matrix, for a decomposition of a Ref.
 struct InPlace {};
@@ -117,7 +117,7 @@ class Computing : public Body {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and lists.
 

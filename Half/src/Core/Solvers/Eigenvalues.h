@@ -6,7 +6,7 @@
 
 #include "Similarity.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -129,7 +129,7 @@ class PencilSpectrum : public Spectrum<Iterating<Derived, Matrix, Wide>, Wide> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen {
 

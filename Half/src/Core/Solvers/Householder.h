@@ -9,7 +9,7 @@
 
 #include "../Reductions/Whole.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// Finds H = I - tau v v^T, with v = (1, essential), that takes x to (beta, 0, ...). `essential` may be x's tail.
 template <class Vector, class Essential>
@@ -40,6 +40,6 @@ HALF_FUNC void reflectColumns(Matrix&& matrix, const Essential& essential, half 
   }
 }
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_SOLVERS_HOUSEHOLDER_H

@@ -6,7 +6,7 @@
 
 #include "RankRevealing.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -71,7 +71,7 @@ class FullPivLu : public RankRevealing<Derived, Lu<Derived, Matrix, Wide>, Wide,
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen {
 

@@ -6,7 +6,7 @@
 
 #include "Qr.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -139,7 +139,7 @@ class Qz : public Iterating<Derived, Matrix, Wide> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates.
 /// The same as HALF_DECOMPOSITION, for a class that <Eigen/Core> does not declare.

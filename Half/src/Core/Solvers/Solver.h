@@ -9,7 +9,7 @@
 
 #include "Decomposition.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -121,6 +121,6 @@ class PackedSolver : public Solver<Derived, Matrix, Wide> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 #endif  // HALF_CORE_SOLVERS_SOLVER_H

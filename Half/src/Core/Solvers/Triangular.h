@@ -10,7 +10,7 @@
 #include "../../Cpu/Triangles.h"
 #include "../Products/Multiply.h"
 
-namespace Half::internal::dense {
+namespace Half::HALF_ISA::internal::dense {
 
 /// A matrix like Xpr, of another scalar.
 template <class T, class Xpr, int Order = Xpr::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>
@@ -50,7 +50,7 @@ struct WideSolverTraits {
   enum { Unrolling = kWideSolver, RhsVectors = Eigen::Dynamic };
 };
 
-}  // namespace Half::internal::dense
+}  // namespace Half::HALF_ISA::internal::dense
 
 namespace Eigen::internal {
 

@@ -20,7 +20,7 @@ struct inner_sort_impl;
 
 }  // namespace Eigen::internal
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 /// Where one line's values lie.
 struct Extent {
@@ -166,7 +166,7 @@ class Compressed : public Members<Derived> {
 #undef HALF_ARRAY
 // NOLINTEND(bugprone-crtp-constructor-accessibility, bugprone-macro-parentheses)
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen {
 

@@ -10,7 +10,7 @@
 #include "../Products/Operand.h"
 #include "Traits.h"
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 /// Computes `sparse * b` or, if `transposed`, `sparse.transpose() * b`. Scalar factors are peeled off, and a sparse
 /// expression that does not lie in memory is evaluated first.
@@ -36,6 +36,6 @@ void multiplyByDense(const Xpr& xpr, bool transposed, const cpu::MatrixView<cons
   }
 }
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 #endif  // HALF_CORE_SPARSE_DENSE_PRODUCT_H

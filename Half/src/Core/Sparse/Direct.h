@@ -8,7 +8,7 @@
 
 #include "Solver.h"
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -180,7 +180,7 @@ class Qr : public Direct<Derived, Matrix, Wide> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen {
 

@@ -26,7 +26,7 @@ class IncompleteCholesky;
 
 }  // namespace Eigen
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): these are layers, whose constructors Derived inherits.
 
@@ -176,7 +176,7 @@ class Iterative : public Solver<Derived, Matrix, Wide> {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen {
 

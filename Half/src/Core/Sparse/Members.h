@@ -10,7 +10,7 @@
 #include "../../Accumulate/ExactSum.h"
 #include "Traits.h"
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 template <class Xpr>
 inline constexpr bool kIsProduct = false;
@@ -142,7 +142,7 @@ class BinaryBase : public Members<Eigen::CwiseBinaryOp<Op, Lhs, Rhs>> {
   }
 };
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen {
 

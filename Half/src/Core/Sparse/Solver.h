@@ -18,7 +18,7 @@ class SparseSolverBase;
 
 }  // namespace Eigen
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 /// Replaces the halves in a type's template arguments by doubles.
 template <class Matrix>
@@ -98,7 +98,7 @@ class Computing : public Body {
 
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and lists.
 

@@ -8,7 +8,7 @@
 
 #include "Traits.h"
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 struct SparseProduct {
   template <class Destination, class Lhs, class Rhs>
@@ -45,7 +45,7 @@ struct SparseProduct {
   }
 };
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen::internal {
 

@@ -27,7 +27,7 @@ struct SparseSelfAdjointShape;
 }  // namespace internal
 }  // namespace Eigen
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 using dense::Evaluator;
 using Eigen::Index;
@@ -61,6 +61,6 @@ void forEachStored(const Xpr& xpr, const Visit& visit) {
   }
 }
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 #endif  // HALF_CORE_SPARSE_TRAITS_H

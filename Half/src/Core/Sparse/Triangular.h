@@ -8,7 +8,7 @@
 
 #include "Traits.h"
 
-namespace Half::internal::sparse {
+namespace Half::HALF_ISA::internal::sparse {
 
 template <int Mode>
 struct Substitution {
@@ -26,7 +26,7 @@ struct Substitution {
   }
 };
 
-}  // namespace Half::internal::sparse
+}  // namespace Half::HALF_ISA::internal::sparse
 
 namespace Eigen::internal {
 

@@ -22,7 +22,7 @@
 /// Follows the parameters of a lambda whose arguments are constants only once it is inlined.
 #define HALF_INLINE_LAMBDA __attribute__((always_inline))
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 using internal::Index;
 
@@ -167,6 +167,6 @@ inline constexpr int kDotRows = 4;
 template <int Count>
 using Unrolled = std::make_integer_sequence<int, Count>;
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_KERNELS_COMMON_H

@@ -7,7 +7,7 @@
 #include "../Workers.h"
 #include "Block.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Widens the values at the listed offsets. `firstRun` is consecutive(offsets, count).
 inline void gather(Operand from, const Index* offsets, Index count, Index firstRun, float* to) {
@@ -54,6 +54,6 @@ inline void multiplySideBySide(const Contraction& shape, Operand a, Operand b, R
   });
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_BATCHED_H

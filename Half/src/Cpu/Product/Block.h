@@ -7,7 +7,7 @@
 #include "../../Shape/Contraction.h"
 #include "../Convert.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// An array of halves or of floats. The choice is made at run time so that the drivers are compiled once.
 template <class Narrow, class Wide>
@@ -74,6 +74,6 @@ inline void storeSums(const float* sums, const Index* offsets, Index count, Inde
   storeSums(sums, offsets, count, firstRun, update, c.floats);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_BLOCK_H

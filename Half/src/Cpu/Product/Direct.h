@@ -6,7 +6,7 @@
 
 #include "../Convert.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The most values of each matrix that are in float at once, and the room that a last vector needs beyond them.
 inline constexpr Index kDirectSize = 2048, kDirectSlack = 64;
@@ -98,6 +98,6 @@ void multiplyVectorDirectly(const MatrixView<const half>& a, const MatrixView<co
   updateColumns(sums, y, update);
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_DIRECT_H

@@ -8,7 +8,7 @@
 #include "Block.h"
 #include "Pack.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 class Gemm {
  public:
@@ -116,6 +116,6 @@ class Gemm {
   Index *rowsInA_, *rowsInC_, *columnsInB_, *columnsInC_, *depthInA_, *depthInB_;
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_GEMM_H

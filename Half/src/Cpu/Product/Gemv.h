@@ -7,7 +7,7 @@
 #include "../Buffer.h"
 #include "Block.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 class Gemv {
  public:
@@ -102,6 +102,6 @@ class Gemv {
   Index *depthOffsets_, *rowOffsets_;
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_GEMV_H

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Sums a dense tensor along the axes whose extent in `kept` is 1. It is not empty.
 inline std::vector<float> loneSums(const half* values, const Extents& extents, const Extents& kept) {
@@ -37,6 +37,6 @@ inline std::vector<float> loneSums(const half* values, const Extents& extents, c
   return {sums.begin(), sums.end()};
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_LONE_SUMS_H

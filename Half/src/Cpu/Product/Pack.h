@@ -10,7 +10,7 @@
 #include "../Transpose.h"
 #include "Block.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// Halves are moved in cells of up to this many rows and steps of depth.
 inline constexpr int kCell = kSquareSide<half>;
@@ -85,6 +85,6 @@ void packPanels(Operand from, const PackSource& source, Index width, half* stagi
   }
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_PACK_H

@@ -7,7 +7,7 @@
 #include "../Dispatch.h"
 #include "../Quad.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// One coefficient of a * b, summed in stretches as the SIMD kernels do.
 template <class A, class B>
@@ -124,6 +124,6 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE void multiplyFixed(const MatrixView<A>& a, c
   }
 }
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_PLAIN_H

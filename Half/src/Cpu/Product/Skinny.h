@@ -9,7 +9,7 @@
 #include "../Buffer.h"
 #include "Block.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 class Skinny {
  public:
@@ -143,6 +143,6 @@ class Skinny {
   Index* offsets_;
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_PRODUCT_SKINNY_H

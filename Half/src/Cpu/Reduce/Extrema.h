@@ -9,7 +9,7 @@
 #include "../../Accumulate/Extremum.h"
 #include "Lanes.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 template <Extreme Which, NaNs Rule>
 struct ExtremumReducer {
@@ -110,6 +110,6 @@ struct ArgExtremumReducer {
   static constexpr Index kConcludesUpTo = 0;
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_EXTREMA_H

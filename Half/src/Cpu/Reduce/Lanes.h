@@ -6,7 +6,7 @@
 
 #include "../Dispatch.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 // A reducer has
 //   State, start(), finish<Out>(state, count)   the accumulator, which can merge() with another
@@ -54,6 +54,6 @@ struct DoubleLanes {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_LANES_H

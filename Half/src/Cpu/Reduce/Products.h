@@ -7,7 +7,7 @@
 #include "../../Accumulate/WideProduct.h"
 #include "Lanes.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct ProductReducer {
   using State = WideProduct;
@@ -46,6 +46,6 @@ struct ProductReducer {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_PRODUCTS_H

@@ -7,7 +7,7 @@
 #include "../Quad.h"
 #include "Sums.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// The most terms that are added inline.
 inline constexpr int kShortSum = 32;
@@ -85,6 +85,6 @@ HALF_ALWAYS_INLINE Out reduceShort(Index count, const QuadAt& quadAt) {
 
 #endif
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_SHORT_H

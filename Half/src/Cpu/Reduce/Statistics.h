@@ -11,7 +11,7 @@
 #include "../Source.h"
 #include "Lanes.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 /// A reducer's addRun, by way of its lanes: the run is taken as rows, a chunk at a time.
 template <class Reducer>
@@ -109,6 +109,6 @@ struct LogSumExpReducer {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_STATISTICS_H

@@ -10,7 +10,7 @@
 #include "../Convert.h"
 #include "Lanes.h"
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct SumReducer {
   using State = ExactSum;
@@ -90,6 +90,6 @@ struct SquaresReducer {
 using SquaredNormReducer = SquaresReducer<Conclusion::Total>;
 using NormReducer = SquaresReducer<Conclusion::Root>;
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #endif  // HALF_CPU_REDUCE_SUMS_H

@@ -8,7 +8,7 @@
 
 #define HALF_SIMD __attribute__((target("avx2,f16c,fma")))
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct Avx2 {
   static constexpr int kBytes = 32, kTileVectors = 2;
@@ -17,7 +17,7 @@ struct Avx2 {
 #include "../Kernels/All.inc"
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #undef HALF_SIMD
 

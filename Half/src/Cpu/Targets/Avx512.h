@@ -8,7 +8,7 @@
 
 #define HALF_SIMD __attribute__((target("avx512f,avx512bw,avx512vl,avx2,f16c,fma")))
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct Avx512Kernels {
   static constexpr int kBytes = 64, kTileVectors = 4;
@@ -98,7 +98,7 @@ struct Avx512 : Avx512Kernels {
   }
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #undef HALF_SIMD
 

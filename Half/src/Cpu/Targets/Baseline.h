@@ -9,7 +9,7 @@
 
 #define HALF_SIMD
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct Baseline {
   static constexpr int kBytes = 16, kTileVectors = 2;
@@ -31,7 +31,7 @@ struct Baseline {
 #include "../Kernels/All.inc"
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #undef HALF_SIMD
 

@@ -8,7 +8,7 @@
 
 #define HALF_SIMD
 
-namespace Half::internal::cpu {
+namespace Half::HALF_ISA::internal::cpu {
 
 struct Neon {
   static constexpr int kBytes = 16, kTileVectors = 4;
@@ -44,7 +44,7 @@ struct Neon {
 #include "../Kernels/All.inc"
 };
 
-}  // namespace Half::internal::cpu
+}  // namespace Half::HALF_ISA::internal::cpu
 
 #undef HALF_SIMD
 

@@ -4,6 +4,8 @@
 #ifndef HALF_GPU_CUDA_API_H
 #define HALF_GPU_CUDA_API_H
 
+#include "../../Backend/InstructionSet.h"
+
 #include <cuda_runtime.h>
 
 #include <cstddef>
@@ -11,7 +13,7 @@
 
 #define HALF_GPU_API(name) cuda##name
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 using DeviceProperties = cudaDeviceProp;
 using MemoryPool = cudaMemPool_t;
@@ -58,6 +60,6 @@ inline int deviceOwning(cudaStream_t stream) {
   return device;
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CUDA_API_H

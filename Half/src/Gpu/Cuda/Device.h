@@ -20,7 +20,7 @@
 #define HALF_UNROLL _Pragma("unroll")
 #define HALF_NO_UNROLL _Pragma("unroll 1")
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 HALF_KERNEL_FUNC constexpr int warpWidth() { return 32; }
 HALF_KERNEL_FUNC int threadIndex() { return static_cast<int>(threadIdx.x); }
@@ -112,6 +112,6 @@ void launchWithCopy(const Kernel& kernel, const Grid& grid, Stream stream) {
   launchFunction(reinterpret_cast<const void*>(entryWithCopy<Kernel>), &kernel, grid, stream);
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CUDA_DEVICE_H

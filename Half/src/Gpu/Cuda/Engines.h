@@ -7,7 +7,7 @@
 #include "Hopper/Launch.h"
 #include "MmaCore.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Multiply-adds a clock that the blocked engine reaches on one multiprocessor.
 inline double blockedThroughput(const Context& context) {
@@ -32,6 +32,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CUDA_ENGINES_H

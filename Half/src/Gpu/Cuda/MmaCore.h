@@ -6,7 +6,7 @@
 
 #include "../Gemm/PlainCore.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Writes accumulators in the layout that mma.sync and wgmma share. The warp has 16 rows from `row` on, and for each 8
 /// columns a thread has two adjacent ones in two rows 8 apart.
@@ -190,6 +190,6 @@ struct CudaCore : BestCore {
 
 }  // namespace blocked
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_CUDA_MMA_CORE_H

@@ -18,7 +18,7 @@
 
 #include "Epilogue.h"
 
-namespace Half::internal::gpu::blocked {
+namespace Half::HALF_ISA::internal::gpu::blocked {
 
 inline constexpr int kTileColumns = 128;
 
@@ -322,6 +322,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
              [&](const Epilogue& routed) { plan.queue<Core>(context, problem, routed); });
 }
 
-}  // namespace Half::internal::gpu::blocked
+}  // namespace Half::HALF_ISA::internal::gpu::blocked
 
 #endif  // HALF_GPU_GEMM_BLOCKED_H

@@ -11,7 +11,7 @@
 
 #include HALF_GPU_ENGINES_HEADER
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// The part of a contraction that does not depend on the expression around it.
 class Preparation {
@@ -132,6 +132,6 @@ void contract(Context& context, const ContractionIndices& shape, View (&operands
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_CONTRACT_H

@@ -10,7 +10,7 @@
 #include "Problem.h"
 #include "Stepping.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// A tile in shared memory is column-major. The 16-byte pieces of each column are permuted, so that neither the
 /// engines, which write a few rows of many columns, nor the epilogue meet bank conflicts.
@@ -277,6 +277,6 @@ void withSplits(Context& context, const Epilogue& epilogue, Index batches, Index
   splits == 1 ? multiply(epilogue) : throughPartials(context, epilogue, batches, splits, multiply);
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_EPILOGUE_H

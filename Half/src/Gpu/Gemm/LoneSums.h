@@ -11,7 +11,7 @@
 #include "../Reducers.h"
 #include "Epilogue.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Sums each run of `length` values to a float. Every einsum compiles this, so it has only the kernel for any strides.
 template <class Tree>
@@ -92,6 +92,6 @@ class LoneSums {
   Layout terms_[2];
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_LONE_SUMS_H

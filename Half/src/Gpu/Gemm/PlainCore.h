@@ -6,7 +6,7 @@
 
 #include "Blocked.h"
 
-namespace Half::internal::gpu::blocked {
+namespace Half::HALF_ISA::internal::gpu::blocked {
 
 /// A thread has every sixteenth row and every eighth column of the tile.
 class PlainCore : public CopyThroughRegisters {
@@ -68,6 +68,6 @@ class PlainCore : public CopyThroughRegisters {
 /// Multiply-adds a clock on a multiprocessor.
 inline constexpr double kPlainThroughput = 32;
 
-}  // namespace Half::internal::gpu::blocked
+}  // namespace Half::HALF_ISA::internal::gpu::blocked
 
 #endif  // HALF_GPU_GEMM_PLAIN_CORE_H

@@ -9,7 +9,7 @@
 
 #include <optional>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// An index of extent 2 or more. The arrays are indexed by operand.
 struct StridedIndex {
@@ -302,6 +302,6 @@ class Planner {
   Facts facts_;
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_PLANNER_H

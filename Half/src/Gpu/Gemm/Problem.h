@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Every engine works on tiles of 128 rows, and goes down the depth in blocks of 64.
 inline constexpr int kTileRows = 128, kBlockDepth = 64;
@@ -160,6 +160,6 @@ inline constexpr int kMostVectors = 4;
 /// vary little between GPUs.
 inline constexpr double kMemoryBytesPerClock = 13, kLaunchClocks = 4000;
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_PROBLEM_H

@@ -9,7 +9,7 @@
 
 #include <numeric>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// N packs of one column.
 template <int N>
@@ -148,6 +148,6 @@ struct Stepping {
   }
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_GEMM_STEPPING_H

@@ -7,7 +7,7 @@
 
 #include "Epilogue.h"
 
-namespace Half::internal::gpu::thin {
+namespace Half::HALF_ISA::internal::gpu::thin {
 
 /// A thread takes squares of the matrix, a pack on each side. So many threads lie along its contiguous side, and
 /// across.
@@ -158,6 +158,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   });
 }
 
-}  // namespace Half::internal::gpu::thin
+}  // namespace Half::HALF_ISA::internal::gpu::thin
 
 #endif  // HALF_GPU_GEMM_THIN_H

@@ -13,7 +13,7 @@
 
 #define HALF_GPU_API(name) hip##name
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 using DeviceProperties = hipDeviceProp_t;
 using MemoryPool = hipMemPool_t;
@@ -39,6 +39,6 @@ inline std::uint64_t allocationNumberOf(void* memory) {
 
 inline int deviceOwning(hipStream_t stream) { return hipGetStreamDeviceId(stream); }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_HIP_API_H

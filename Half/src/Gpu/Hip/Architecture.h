@@ -7,7 +7,7 @@
 
 #include "../../Backend/Macros.h"
 
-namespace Half::internal::gpu::amd {
+namespace Half::HALF_ISA::internal::gpu::amd {
 
 /// The instruction that contractions run on. Units.h describes each.
 enum class Unit { Fma, Dot, Mfma, FloatMfma, Wmma, Wmma12 };
@@ -51,6 +51,6 @@ inline constexpr Architecture kTarget = {__amdgcn_processor__};
 inline constexpr Architecture kTarget = {""};
 #endif
 
-}  // namespace Half::internal::gpu::amd
+}  // namespace Half::HALF_ISA::internal::gpu::amd
 
 #endif  // HALF_GPU_HIP_ARCHITECTURE_H

@@ -8,7 +8,7 @@
 #include "../Gemm/Blocked.h"
 #include "Units.h"
 
-namespace Half::internal::gpu::amd {
+namespace Half::HALF_ISA::internal::gpu::amd {
 
 /// Reads `Depth` steps of one row in each of `Count` tiles, from an operand's stage.
 ///
@@ -135,6 +135,6 @@ class Core : public blocked::CopyThroughRegisters {
   typename T::Sums sums_[kTiles] = {};
 };
 
-}  // namespace Half::internal::gpu::amd
+}  // namespace Half::HALF_ISA::internal::gpu::amd
 
 #endif  // HALF_GPU_HIP_CORE_H

@@ -13,7 +13,7 @@
 #define HALF_UNROLL _Pragma("unroll")
 #define HALF_NO_UNROLL _Pragma("unroll 1")
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// AMD counts each dimension of a grid in threads, and in 32 bits, so a long grid is laid out in rows.
 inline constexpr std::int64_t kBlocksInRow = 1 << 21;
@@ -80,6 +80,6 @@ void launchWithCopy(const Kernel& kernel, const Grid& grid, Stream stream) {
   launchFunction(reinterpret_cast<const void*>(entryWithCopy<Kernel>), &kernel, grid, stream);
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_HIP_DEVICE_H

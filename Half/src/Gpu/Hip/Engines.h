@@ -6,7 +6,7 @@
 
 #include "Core.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// A kernel's name must be the same in the host's pass and in every architecture's.
 struct HipCore : amd::Core<amd::kTarget.unit()> {
@@ -24,6 +24,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   blocked::multiply<HipCore>(context, problem, epilogue, throughputOf<Epilogue>(context).aligned);
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_HIP_ENGINES_H

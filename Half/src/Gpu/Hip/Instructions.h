@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-namespace Half::internal::gpu::amd {
+namespace Half::HALF_ISA::internal::gpu::amd {
 
 template <int N>
 using Words = Array<std::uint32_t, N>;
@@ -68,6 +68,6 @@ HALF_KERNEL_FUNC void wmma(Floats8& sums, const Words<4>& a, const Words<4>& b) 
 
 #endif  // HALF_HIP
 
-}  // namespace Half::internal::gpu::amd
+}  // namespace Half::HALF_ISA::internal::gpu::amd
 
 #endif  // HALF_GPU_HIP_INSTRUCTIONS_H

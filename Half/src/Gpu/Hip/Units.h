@@ -17,7 +17,7 @@
 #include "Architecture.h"
 #include "Instructions.h"
 
-namespace Half::internal::gpu::amd {
+namespace Half::HALF_ISA::internal::gpu::amd {
 
 template <Unit>
 struct Tiles;
@@ -111,6 +111,6 @@ inline double multiplyAddsPerClock(Unit unit) {
   return unit == Unit::Fma ? 32 : unit == Unit::Dot || unit == Unit::FloatMfma ? 64 : 256;
 }
 
-}  // namespace Half::internal::gpu::amd
+}  // namespace Half::HALF_ISA::internal::gpu::amd
 
 #endif  // HALF_GPU_HIP_UNITS_H

@@ -8,7 +8,7 @@
 #include "Lines.h"
 #include "Products.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Whether a node that computes something new from whole operands has a kernel of ours.
 template <class Xpr>
@@ -128,6 +128,6 @@ void runAssignment(const Lhs& lhs, const Rhs& rhs, const Eigen::GpuDevice& devic
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_EVALUATE_H

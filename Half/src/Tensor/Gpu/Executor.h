@@ -7,7 +7,7 @@
 
 #include "Evaluate.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Our own nodes count as well, whatever their scalar, because Eigen could not evaluate them.
 template <class Xpr, class Children = ChildrenOf<Xpr>>
@@ -80,7 +80,7 @@ class WholeEvaluator {
   Scalar* result_ = nullptr;
 };
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 namespace Eigen {
 namespace internal {

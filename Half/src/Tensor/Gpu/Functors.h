@@ -7,7 +7,7 @@
 #include "../../Gpu/Program.h"
 #include "../Kinds.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// A functor that has no form on half2 is used as it is.
 template <class Functor>
@@ -154,6 +154,6 @@ Child narrowed(const Apply<float, Cast<float>, Child>& tree) {
   return static_cast<const Slot<0, Child>&>(tree.children).value;
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_FUNCTORS_H

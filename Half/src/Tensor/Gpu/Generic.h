@@ -7,7 +7,7 @@
 
 #include "Lower.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class Xpr>
 using EigenEvaluator = Eigen::TensorEvaluator<Xpr, Eigen::GpuDevice>;
@@ -51,6 +51,6 @@ void copyCoefficients(Evaluation& evaluation, const Xpr& xpr, T* dense, Index si
   evaluator.cleanup();
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_GENERIC_H

@@ -11,7 +11,7 @@
 #include "../../Gpu/Statistics.h"
 #include "Lower.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Our reducer for one of Eigen's, or void. A scan cannot afford to finish an exact sum at every element.
 template <class EigenReducer, class In, class Out, bool Scanning>
@@ -150,6 +150,6 @@ void evaluateNormalisation(Evaluation& evaluation, const Xpr& xpr, Destination& 
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_LINES_H

@@ -12,7 +12,7 @@
 #include "Functors.h"
 #include "Repeats.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 struct Evaluation : Context {
   /// A product that lies in scratch memory. Its node is a part of the assignment, and so outlives this.
@@ -194,6 +194,6 @@ View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_LOWER_H

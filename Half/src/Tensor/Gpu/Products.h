@@ -9,7 +9,7 @@
 #include "../../Gpu/Gemm/LoneSums.h"
 #include "Lower.h"
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 /// Shows one of Eigen's output kernels a run of a column as a block of its own.
 template <class OutputKernel, class KernelIndex>
@@ -93,6 +93,6 @@ void evaluateConvolution(Evaluation& evaluation, const Xpr& xpr, Destination& de
                                                     convolvedAxesOf(xpr, input, kernel), destination);
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_PRODUCTS_H

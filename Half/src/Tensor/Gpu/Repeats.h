@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-namespace Half::internal::gpu {
+namespace Half::HALF_ISA::internal::gpu {
 
 template <class T>
 bool haveSameBytes([[maybe_unused]] const T& x, [[maybe_unused]] const T& y) {
@@ -87,6 +87,6 @@ int mentionsOf(const Node& node, const Xpr& xpr, const Device& device) {
   }
 }
 
-}  // namespace Half::internal::gpu
+}  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_TENSOR_GPU_REPEATS_H

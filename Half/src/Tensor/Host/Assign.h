@@ -11,7 +11,7 @@
 #include "Copies.h"
 #include "Devices.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 /// Stands for a source that has been checked, which lets our evaluator of assignments build on Eigen's.
 template <class Source>
@@ -68,7 +68,7 @@ class AssignEvaluator
   const Device& device_;
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 namespace Eigen {
 

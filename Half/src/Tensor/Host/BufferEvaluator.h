@@ -6,7 +6,7 @@
 
 #include "../Traits.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Op, class Device>
 class BufferEvaluator {
@@ -86,6 +86,6 @@ struct HostOnlyEvaluator : BufferEvaluator<Op, Device> {
 };
 #endif
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 #endif  // HALF_TENSOR_HOST_BUFFER_EVALUATOR_H

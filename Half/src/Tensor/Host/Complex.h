@@ -10,7 +10,7 @@
 #include "BufferEvaluator.h"
 #include "Devices.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 /// The result's type is given, because Eigen's fft declares its operand's scalar and returns another.
 template <class Result>
@@ -70,7 +70,7 @@ class WidenedEvaluator : Rewritten<Op, Result>,
 template <int Part>
 using FftResult = std::conditional_t<Part == Eigen::BothParts, ComplexHalf, half>;
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((class Axes, class Input, int Part, int Direction),
                     (Eigen::TensorFFTOp<const Axes, const Input, Part, Direction>), (Half::internal::IfNarrow<Input>),

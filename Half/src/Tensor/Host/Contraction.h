@@ -10,7 +10,7 @@
 #include "../../Cpu/Product/LoneSums.h"
 #include "Evaluator.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Op, class Lhs, class Rhs, class OutputKernel, class Device>
 class ContractionEvaluator : public KernelEvaluator<ContractionEvaluator<Op, Lhs, Rhs, OutputKernel, Device>, Op,
@@ -67,7 +67,7 @@ class ContractionEvaluator : public KernelEvaluator<ContractionEvaluator<Op, Lhs
   Bare<OutputKernel> outputKernel_;
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((class Pairs, class Lhs, class Rhs, class Kernel),
                     (Eigen::TensorContractionOp<const Pairs, const Lhs, const Rhs, Kernel>),

@@ -7,7 +7,7 @@
 #include "../../Cpu/Contract.h"
 #include "Evaluator.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 /// `axes` has the input's axis for each of the kernel's.
 inline Contraction windowsOf(const Extents& input, const Extents& kernel, const Extents& output, const AxisList& axes) {
@@ -44,7 +44,7 @@ class ConvolutionEvaluator : public KernelEvaluator<ConvolutionEvaluator<Op, Inp
   AxisList axes_;
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((class Axes, class Input, class Kernel),
                     (Eigen::TensorConvolutionOp<const Axes, const Input, const Kernel>),

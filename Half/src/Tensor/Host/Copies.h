@@ -8,7 +8,7 @@
 #include "Devices.h"
 #include "Operand.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 /// `run(destination, source, device)` does the assignment into dense memory and returns true, or leaves it to Eigen.
 template <class Source, class = void>
@@ -58,7 +58,7 @@ struct DirectCopy<Eigen::TensorShufflingOp<Order, Input>, std::enable_if_t<kIsHa
   }
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 #if defined(HALF_PACKETS)
 namespace Eigen::internal {

@@ -33,7 +33,7 @@
   };
 #endif
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 inline cpu::Workers workersOf(const Eigen::DefaultDevice&) { return {}; }
 
@@ -43,6 +43,6 @@ inline cpu::Workers workersOf(const Eigen::ThreadPoolDevice& device) {
 }
 #endif
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 #endif  // HALF_TENSOR_HOST_DEVICES_H

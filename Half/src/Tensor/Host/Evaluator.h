@@ -12,7 +12,7 @@
 #include "Devices.h"
 #include "Operand.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 /// Evaluates `Op` on `Operands`. `Derived` provides
 /// `void compute(Scalar* out) const`, where `out` is dense and overlaps no memory that an operand reads.
@@ -92,6 +92,6 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   const Device& device_;
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 #endif  // HALF_TENSOR_HOST_EVALUATOR_H

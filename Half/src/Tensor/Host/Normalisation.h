@@ -7,7 +7,7 @@
 #include "../../Cpu/Normalise.h"
 #include "Evaluator.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Op, class Input, class Device>
 class NormalisationEvaluator : public KernelEvaluator<NormalisationEvaluator<Op, Input, Device>, Op, Device, Input> {
@@ -32,7 +32,7 @@ class NormalisationEvaluator : public KernelEvaluator<NormalisationEvaluator<Op,
   float epsilon_;
 };
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((Half::internal::Normalisation Which, class Input), (Half::internal::NormalisationOp<Which, Input>),
                     (void), NormalisationEvaluator, Input)

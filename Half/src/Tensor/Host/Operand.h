@@ -13,7 +13,7 @@
 #include "../Axes.h"
 #include "../Children.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Evaluator>
 using ScalarIn = std::remove_const_t<typename Evaluator::Scalar>;
@@ -116,6 +116,6 @@ bool overlaps(const Evaluator& evaluator, const void* start, std::size_t bytes) 
          other < first + productOf(extentsIn(evaluator)) * sizeof(ScalarIn<Evaluator>);
 }
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 #endif  // HALF_TENSOR_HOST_OPERAND_H

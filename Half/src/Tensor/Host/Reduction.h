@@ -13,7 +13,7 @@
 #include "../../Cpu/Reduce/Sums.h"
 #include "Evaluator.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Facts, class Op>
 auto chooseReducer([[maybe_unused]] const Op& op) {
@@ -84,7 +84,7 @@ using IfHalfReduction = std::enable_if_t<kIsHalfReduction<Reducer, Input>>;
 
 using TraceReducer = Eigen::internal::SumReducer<half>;
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((class Reducer, class Axes, class Input),
                     (Eigen::TensorReductionOp<Reducer, const Axes, const Input>),

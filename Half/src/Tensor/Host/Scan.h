@@ -9,7 +9,7 @@
 #include "../../Cpu/Scan.h"
 #include "Evaluator.h"
 
-namespace Half::internal::host {
+namespace Half::HALF_ISA::internal::host {
 
 template <class Op, class Reducer, class Input, class Device>
 class ScanEvaluator : public KernelEvaluator<ScanEvaluator<Op, Reducer, Input, Device>, Op, Device, Unwidened<Input>> {
@@ -38,7 +38,7 @@ template <class Reducer, class Input, ReducerKind Kind = ReducerOf<Reducer>::kKi
 using IfHalfScan =
     std::enable_if_t<kIsHalfOrWidened<Input> && (Kind == ReducerKind::Sum || Kind == ReducerKind::Product)>;
 
-}  // namespace Half::internal::host
+}  // namespace Half::HALF_ISA::internal::host
 
 HALF_HOST_EVALUATOR((class Reducer, class Input), (Eigen::TensorScanOp<Reducer, const Input>),
                     (Half::internal::host::IfHalfScan<Reducer, Input>), ScanEvaluator, Reducer, Input)

@@ -4,11 +4,13 @@
 #ifndef HALF_DLPACK_DESCRIPTION_H
 #define HALF_DLPACK_DESCRIPTION_H
 
+#include "../../../../Half/src/Backend/InstructionSet.h"
+
 #include <cstdint>
 #include <string>
 #include <type_traits>
 
-namespace Half::internal::dlpack {
+namespace Half::HALF_ISA::internal::dlpack {
 
 /// kDLBool, which headers before 0.8 lack.
 inline constexpr std::uint8_t kBool = 6;
@@ -59,6 +61,6 @@ inline bool canReach(const DLDevice& user, const DLDevice& memory) {
   return user.device_type == kDLCUDA ? cuda : rocm;
 }
 
-}  // namespace Half::internal::dlpack
+}  // namespace Half::HALF_ISA::internal::dlpack
 
 #endif  // HALF_DLPACK_DESCRIPTION_H

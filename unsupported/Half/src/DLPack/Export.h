@@ -25,7 +25,7 @@ struct DLPackDeleter {
 template <class Managed = DLManagedTensor>
 using DLPackPointer = std::unique_ptr<Managed, DLPackDeleter>;
 
-namespace internal::dlpack {
+namespace HALF_ISA::internal::dlpack {
 
 /// `Values` is a reference where the caller keeps the tensor.
 template <class Managed, class Values>
@@ -94,7 +94,7 @@ DLDevice deviceOf(const DeviceTensor<T, Rank, Layout>& values) {
 }
 #endif
 
-}  // namespace internal::dlpack
+}  // namespace HALF_ISA::internal::dlpack
 
 /// Shares a Tensor, Matrix, Array, map or block in host memory, or a DeviceTensor. What is moved in
 /// lives until the consumer is done with it. Anything else, and the memory of a map, must outlive that use.

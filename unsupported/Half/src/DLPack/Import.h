@@ -10,7 +10,7 @@
 #include "Description.h"
 
 namespace Half {
-namespace internal::dlpack {
+namespace HALF_ISA::internal::dlpack {
 
 template <class T, int Rank, int Layout>
 using Map =
@@ -91,7 +91,7 @@ Map<T, Rank, Layout> mapOf(const Source& source, const DLDevice& user) {
   return Map<T, Rank, Layout>(reinterpret_cast<T*>(data), dimensions);
 }
 
-}  // namespace internal::dlpack
+}  // namespace HALF_ISA::internal::dlpack
 
 /// A TensorMap of the memory of a DLTensor, DLManagedTensor or DLManagedTensorVersioned, for use on the host. It owns
 /// nothing. `T` may be const. Throws std::invalid_argument unless the type, the rank and the device are these, and the

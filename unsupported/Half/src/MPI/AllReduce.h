@@ -14,7 +14,7 @@
 #include "Datatype.h"
 
 namespace Half {
-namespace internal::mpi {
+namespace HALF_ISA::internal::mpi {
 
 /// No partial sum travels, since an exact one would be four times the size of a half. Each rank is sent every term of
 /// its share of the elements, sums them, and sends the rounded results to all.
@@ -46,8 +46,7 @@ class AllReduce {
 
   void run(half* data) const {
     constexpr Index kScratch = Index{1} << 20;
-    const Index share =
-        cpu::lesser(divideUp(count_, ranks_), cpu::greater(1, kScratch / cpu::greater(terms_, ranks_)));
+    const Index share = cpu::lesser(divideUp(count_, ranks_), cpu::greater(1, kScratch / cpu::greater(terms_, ranks_)));
     const cpu::Buffer<half> scratch(share * cpu::greater(terms_, 1));
     std::vector<int> starts(ranks_), sizes(ranks_);
     for (Index first = 0; first < count_; first += share * ranks_) {
@@ -104,7 +103,7 @@ class AllReduce {
   std::vector<Call> calls_;
 };
 
-}  // namespace internal::mpi
+}  // namespace HALF_ISA::internal::mpi
 
 /// Replaces each of `count` halves in host memory by its sum over all ranks: exact, then rounded once, like Eigen's
 /// `sum()` of the same terms. Every rank calls it, with the same count, or all throw std::invalid_argument.

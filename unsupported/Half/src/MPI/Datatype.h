@@ -4,13 +4,15 @@
 #ifndef HALF_MPI_DATATYPE_H
 #define HALF_MPI_DATATYPE_H
 
+#include "../../../../Half/src/Backend/InstructionSet.h"
+
 #include <mpi.h>
 
 #include <stdexcept>
 #include <string>
 
 namespace Half {
-namespace internal::mpi {
+namespace HALF_ISA::internal::mpi {
 
 /// MPI returns an error only where the program has set MPI_ERRORS_RETURN. By default it aborts.
 inline void check(int status, const char* action) {
@@ -43,7 +45,7 @@ inline MPI_Datatype makeDatatype() {
   return type;
 }
 
-}  // namespace internal::mpi
+}  // namespace HALF_ISA::internal::mpi
 
 /// The datatype of one half, for sending, broadcasting, gathering and so on. Do not free it. MPI's own reductions know
 /// nothing of half; use `allReduceSum`.

@@ -5,6 +5,8 @@
 #ifndef HALF_THRUST_REDUCE_H
 #define HALF_THRUST_REDUCE_H
 
+#include "../../../../Half/src/Backend/InstructionSet.h"
+
 #include <thrust/execution_policy.h>
 #include <thrust/functional.h>
 #include <thrust/transform_reduce.h>
@@ -13,7 +15,7 @@
 #include <type_traits>
 
 namespace Half {
-namespace internal {
+namespace HALF_ISA::internal {
 
 template <class Wide>
 struct WidenTo {
@@ -25,7 +27,7 @@ using IfWideningReduction =
     Require<std::is_base_of_v<thrust::detail::execution_policy_base<Policy>, Policy> && kIsReal<Wide> &&
             std::is_same_v<typename std::iterator_traits<Iterator>::value_type, half>>;
 
-}  // namespace internal
+}  // namespace HALF_ISA::internal
 
 template <class Policy, class Iterator, class Wide, class Operation,
           internal::IfWideningReduction<Policy, Iterator, Wide> = 0>

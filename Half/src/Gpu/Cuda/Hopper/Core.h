@@ -7,7 +7,7 @@
 #include "MainLoop.h"
 #include "Wgmma.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Leaves the last block running, and the ring at its stage.
 template <bool ADepthMajor, bool BDepthMajor, int Count>
@@ -50,6 +50,6 @@ HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, float (&sums)[Count], R
   if (loop.shared.borrowedColumns == 0) loop.release(ring.previousEmptied());
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_CORE_H

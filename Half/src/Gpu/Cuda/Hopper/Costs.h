@@ -6,7 +6,7 @@
 
 #include "SharedPlan.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Multiply-adds a clock on one multiprocessor.
 inline constexpr double kThroughput = 2048;
@@ -155,6 +155,6 @@ struct CostModel {
   }
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_COSTS_H

@@ -7,7 +7,7 @@
 #include "MainLoop.h"
 #include "TanhTable.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// The finished tile, of floats or already rounded.
 struct StagedTile : FloatTile {
@@ -183,6 +183,6 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
   }
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_FINISH_H

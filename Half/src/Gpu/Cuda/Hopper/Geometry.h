@@ -6,7 +6,7 @@
 
 #include "../../Gemm/Blocked.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// With more than twelve warps a thread would start with too few registers for the widest wgmma, which ptxas requires
 /// whatever setmaxnreg grants later.
@@ -45,6 +45,6 @@ struct Capacity {
   int clusters[kLargestCluster + 1];
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_GEOMETRY_H

@@ -9,7 +9,7 @@
 
 #include <cuda.h>
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 HALF_KERNEL_FUNC int clusterRank() {
   int rank;
@@ -190,6 +190,6 @@ HALF_KERNEL_FUNC void storeTransposed(std::uint32_t to, const std::uint32_t (&ma
                : "memory");
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_INSTRUCTIONS_H

@@ -19,7 +19,7 @@
 #include "Staging.h"
 #include "Store.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 template <int Width, class Epilogue>
 HALF_KERNEL_FUNC void consumeTile(const MainLoop& loop, Ring& ring, int blocks) {
@@ -108,6 +108,6 @@ template <class Epilogue>
 __global__ void __launch_bounds__(32) entry(const HALF_GRID_CONSTANT MainLoop, const HALF_GRID_CONSTANT Epilogue) {}
 #endif
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_KERNEL_H

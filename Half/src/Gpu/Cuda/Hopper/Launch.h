@@ -8,7 +8,7 @@
 #include "TensorMaps.h"
 #include "Tiling.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Not copyable, because the configuration points at the attributes.
 class LaunchShape {
@@ -198,6 +198,6 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   });
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_LAUNCH_H

@@ -6,7 +6,7 @@
 
 #include "MainLoop.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// `lines / clusterM` for a cluster of 1, 2 or 4, without a division.
 HALF_KERNEL_FUNC int partOf(int lines, int clusterM) {
@@ -93,6 +93,6 @@ HALF_KERNEL_FUNC void produce(const MainLoop& loop) {
     ring.emptied().wait(ring.phase() ^ 1);
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_LOADER_H

@@ -7,7 +7,7 @@
 #include "ResultShape.h"
 #include "Ring.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// The consumers and the finishers meet once when the tile's memory is free, and once when it is full. Consumers
 /// could go on without waiting at the second, but gain nothing by it, and racecheck does not follow `barrier.arrive`.
@@ -89,6 +89,6 @@ struct MainLoop {
   }
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_MAIN_LOOP_H

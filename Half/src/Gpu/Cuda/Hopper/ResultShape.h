@@ -8,7 +8,7 @@
 
 #include <optional>
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Matrices whose rows and columns each lie evenly, with up to three digits of the batch. They are stored in boxes.
 struct Matrices {
@@ -60,6 +60,6 @@ struct ResultShape {
   }
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_RESULT_SHAPE_H

@@ -7,7 +7,7 @@
 #include "Instructions.h"
 #include "SharedPlan.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 static_assert(Barrier::kBytes == kMbarrierBytes);
 
@@ -62,6 +62,6 @@ class Ring {
   int phase_ = 0, tile_ = 0;
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_RING_H

@@ -6,7 +6,7 @@
 
 #include "Geometry.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 inline constexpr int kMaxStages = 10;
 
@@ -84,6 +84,6 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
   return plan;
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_SHARED_PLAN_H

@@ -7,7 +7,7 @@
 #include "../MmaCore.h"
 #include "MainLoop.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Where in a tile of halves a consumer lane points stmatrix, and the bytes for each column: within a group of
 /// columns, and from one group to the next.
@@ -56,6 +56,6 @@ HALF_KERNEL_FUNC void stageTile(const MainLoop& loop, const float (&sums)[Count]
   }
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_STAGING_H

@@ -6,7 +6,7 @@
 
 #include "MainLoop.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// One warp has TMA store a tile, the borrowed columns first.
 HALF_KERNEL_FUNC void storeBoxes(const MainLoop& loop, const Ring& ring, const Schedule::Work& work, int width) {
@@ -55,6 +55,6 @@ HALF_KERNEL_FUNC void storeInterleaved(const MainLoop& loop, const Ring& ring, c
   commitStores();
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_STORE_H

@@ -10,7 +10,7 @@
 
 #include "../../Program.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 class TanhTable : public TakesPairs {
   /// tanh(x) rounds to x up to 0.0284.
@@ -73,6 +73,6 @@ template <class Epilogue>
 inline constexpr int kLookUps =
     std::is_same_v<typename Epilogue::Product, half> ? kTanhCount<decltype(Epilogue::program.tree)> : 0;
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_TANH_TABLE_H

@@ -8,7 +8,7 @@
 
 #include <cuda.h>
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Describes halves to TMA, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
 inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
@@ -46,6 +46,6 @@ inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, 
   return tensorMapOf(operand.data, problem.hasOuter() ? 5 : 2, extents, strides, lines, streamed);
 }
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_TENSOR_MAPS_H

@@ -9,7 +9,7 @@
 #include <limits>
 #include <tuple>
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 class TilingSearch {
  public:
@@ -117,6 +117,6 @@ class TilingSearch {
   Index blocks_;
 };
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_TILING_H

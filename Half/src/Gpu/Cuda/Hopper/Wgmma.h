@@ -6,7 +6,7 @@
 
 #include "../Device.h"
 
-namespace Half::internal::gpu::hopper {
+namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Describes an operand in shared memory: lines of 128 bytes, swizzled in groups of eight, with 8 KiB from one panel of
 /// 64 rows to the next. This is the low word, to which adding n moves it on by 16 n bytes.
@@ -91,6 +91,6 @@ HALF_WGMMA(256, 128, 129, 130, 131)
 #undef HALF_WGMMA_ASM
 #undef HALF_WGMMA_STEP
 
-}  // namespace Half::internal::gpu::hopper
+}  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_WGMMA_H
