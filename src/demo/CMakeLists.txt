@@ -2,7 +2,7 @@
 half_add_program(half_demo GpuSearch.cu NoGpuSearch.cpp Main.cpp CpuSearch.cpp)
 target_link_libraries(half_demo PRIVATE half_common)
 # g++ 13 sees an index out of bounds in Eigen's own contraction, which the demo runs for comparison.
-set_source_files_properties(CpuSearch.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
+target_compile_options(half_demo PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=,>-Wno-array-bounds)
 
 # scripts/demo prints the same text before anything is built.
 file(READ usage.txt usage)

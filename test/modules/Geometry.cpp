@@ -73,6 +73,30 @@ TEST_CASE("a Jacobi rotation of large entries has the right angle") {
   CHECK(worstError(exactly(column), exactly(point(500, 0, 0))) < 1e-3);
 }
 
+TEST_CASE("lines and planes have the members and the storage of Eigen's") {
+  using Point = Eigen::Matrix<half, 2, 1>;
+  using Line = Eigen::ParametrizedLine<half, 2>;
+  using Plane = Eigen::Hyperplane<half, 2>;
+  const auto at = [](int x, int y) { return Point(half(x), half(y)); };
+  Line line(at(0, 0), at(1, 0));
+  Point& origin = line.origin();
+  origin = at(-60000, 2);
+  Plane plane(at(300, 0), at(100, 7));
+  plane.normalize();
+  Eigen::Matrix<half, 3, 1>& coefficients = plane.coeffs();
+  CHECK(coefficients(2) == -100);
+  CHECK(line.intersectionPoint(plane) == at(100, 2));
+  CHECK(line.intersection(plane) == half(60100));
+  CHECK(line.pointAt(half(60000)) == at(0, 2));
+  CHECK(Plane(line).absDistance(at(5, 6)) == 4);
+  CHECK(Line(plane).distance(at(5, 6)) == 95);
+  Eigen::Transform<half, 2, Eigen::Affine> shift(Eigen::Translation<half, 2>(at(32, 1)));
+  CHECK(line.transform(shift).origin() == at(-59968, 3));
+  CHECK(plane.transform(shift).transform(-shift.linear()).isApprox(Plane(at(-1, 0), half(-132))));
+  CHECK(plane.cast<half>().cast<float>().offset() == -132);
+  CHECK(line.cast<half>().isApprox(Eigen::ParametrizedLine<half, 2, Eigen::DontAlign>(line)));
+}
+
 TEST_CASE("umeyama finds the motion of many distant points") {
   Generator random(2);
   using Points = Eigen::Matrix<half, 2, Dynamic>;

@@ -10,3 +10,11 @@ if(HALF_GPU STREQUAL "HIP")
   endif()
 endif()
 half_add_gpu_test(gpu_thrust Algorithms.cu)
+
+# The rocPRIM of ROCm 6.4 stops with an error on gfx950, which it does not know.
+if(HALF_GPU STREQUAL "HIP")
+  file(STRINGS ${HALF_HIPCUB_INCLUDE_DIR}/rocprim/config.hpp knows_gfx950 REGEX gfx950)
+  if(NOT knows_gfx950)
+    target_compile_options(gpu_thrust PRIVATE --no-offload-arch=gfx950)
+  endif()
+endif()

@@ -93,6 +93,9 @@ struct inner_product_assert;
 }  // namespace Eigen::internal
 
 #endif
+#endif
+
+#if !defined(HALF_REFUSED)
 
 // The development branch has a squaredNorm() of its own for strides that are 1 at run time, which ours must outrank.
 // The macro came to that branch just after it.

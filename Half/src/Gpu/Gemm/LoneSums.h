@@ -23,6 +23,10 @@ void sumRuns(Context& context, const Program<Tree>& program, Index length, Index
   });
 }
 
+struct FloatProduct {
+  HALF_KERNEL_FUNC float operator()(float a, float b) const { return a * b; }
+};
+
 class LoneSums {
  public:
   explicit LoneSums(const ContractionIndices& shape) : shape_(shape), rest_(shape.afterLoneSums()) {
@@ -61,16 +65,12 @@ class LoneSums {
     column.b.width = 1;
     const auto epilogue = epilogueOf<Product, Instructions>(column, tree, leaves, destination.view(), NoHook());
     throughPartials(context, epilogue, 1, 1, [&](const auto& routed) {
-      const auto product = gpu::apply<float>(Multiply(), Load<float>(), Load<float>());
+      const auto product = gpu::apply<float>(FloatProduct(), Load<float>(), Load<float>());
       sumRuns(context, programOf(product, factors), rest_.depth(), column.a.width, routed.partials);
     });
   }
 
  private:
-  struct Multiply {
-    HALF_KERNEL_FUNC float operator()(float a, float b) const { return a * b; }
-  };
-
   /// An operand's sums along the axes that are not `kept`, seen through `terms`. It is a template so that only a file
   /// with an einsum compiles its kernels.
   template <class Element>
