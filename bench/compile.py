@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 GXX = ["g++", "-xc++"]
-NVCC = ["nvcc", "-xcu", "--expt-relaxed-constexpr", "-DEIGEN_USE_GPU", "-gencode=arch=compute_90a,code=sm_90a"]
+NVCC = ["nvcc", "-x=cu", "--expt-relaxed-constexpr", "-DEIGEN_USE_GPU", "-gencode=arch=compute_90a,code=sm_90a"]
 
 # For each module, Half's header and Eigen's, and the parameters that a case may use.
 CORE = ("Half/Core", "Eigen/Core", "Eigen::Matrix<H, -1, -1>& a, Eigen::Matrix<H, -1, -1>& c")
