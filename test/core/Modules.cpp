@@ -51,6 +51,19 @@ TEST_CASE("diagonal, permutation and sparse products are Eigen's") {
   CHECK(Vector(sparse * x)(1) == 12);
 }
 
+TEST_CASE("what Eigen has a hook for is right through a reference to its base") {
+  const Matrix3 a = Vector3(half(1024), half(512), half(0x1p-10)).asDiagonal();
+  const Eigen::MatrixBase<Matrix3>& small = a;
+  CHECK(small.determinant() == 512);
+  CHECK(Matrix3(small.inverse()).diagonal() == Vector3(half(0x1p-10), half(0x1p-9), half(1024)));
+  const Vector x = Vector::Constant(4096, half(100));
+  const Eigen::MatrixBase<Vector>& vector = x;
+  CHECK(vector.lpNorm<3>() == 1600);
+  CHECK(vector.hypotNorm() == 6400);
+  CHECK((x / 100).cwiseAbs2().sum() == 4096);
+  CHECK(x.head(3).redux(Eigen::internal::scalar_sum_op<half>()) == 300);
+}
+
 TEST_CASE("geometry works") {
   const Vector3 x(half(300), half(0), half(400));
   const Eigen::Quaternion<half> turn(Eigen::AngleAxis<half>(half(1.5708), Vector3::UnitZ()));

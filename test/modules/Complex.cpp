@@ -5,6 +5,8 @@
 
 #include "Support.h"
 
+#include <Eigen/Householder>
+#include <Eigen/Jacobi>
 #include <unsupported/Eigen/FFT>
 
 namespace test {
@@ -56,6 +58,27 @@ TEST_CASE("complex matrices multiply, reduce and cast") {
   CHECK((isNearest(gram(1, 0), 37500) && isNearest(gram(0, 1), 2500.0 * z * z)));
   CHECK(ComplexMatrix::Identity(2, 2).trace() == Complex(2));
   CHECK(a.cast<std::complex<float>>().cast<Complex>() == a);
+}
+
+TEST_CASE("complex reflections and rotations take a large vector to its length") {
+  ComplexVector x(2);
+  x << Complex(0, 300), Complex(240, 320);
+  ComplexVector essential(1), workspace(1), reflected = x, rotated = x;
+  Eigen::Matrix<Complex, 1, Dynamic> row = x.adjoint();
+  Complex tau;
+  half beta;
+  x.makeHouseholder(essential, tau, beta);
+  CHECK(beta == -500);
+  reflected.applyHouseholderOnTheLeft(essential, tau, workspace.data());
+  row.applyHouseholderOnTheRight(essential, conj(tau), workspace.data());
+  Eigen::JacobiRotation<Complex> rotation;
+  rotation.makeGivens(x(0), x(1));
+  rotated.applyOnTheLeft(0, 1, rotation.adjoint());
+  for (const ComplexVector& image : {reflected, ComplexVector(row.adjoint()), rotated}) {
+    CHECK(std::fabs(abs(exactly(image(0))) - 500) < 1);
+    CHECK(abs(exactly(image(1))) < 1);
+  }
+  CHECK(!x.isMuchSmallerThan(x));
 }
 
 TEST_CASE("Eigen::FFT works in float inside") {

@@ -45,9 +45,44 @@ TEST_CASE("quaternions are computed wide") {
   }
 }
 
+TEST_CASE("a quaternion is computed wide wherever it lies, and through its base") {
+  half stored[] = {half(300), half(400), half(0), half(0)};
+  Eigen::Map<Quaternion> mapped(stored);
+  const Eigen::Quaternion<half, Eigen::DontAlign> unaligned = Eigen::Map<const Quaternion>(stored);
+  const Quaternion plain = unaligned;
+  const Eigen::QuaternionBase<Quaternion>& base = plain;
+  for (const Quaternion& inverse : {mapped.inverse(), unaligned.inverse(), base.inverse()})
+    CHECK(inverse.x() == half(-300.0 / 250000));
+
+  mapped = Quaternion::FromTwoVectors(point(600, 0, 0), point(0, 800, 0));
+  CHECK(worstError(exactly(mapped * point(6e4, 0, 0)), exactly(point(0, 6e4, 0))) < 1e-3);
+  mapped *= mapped.conjugate();
+  CHECK(Quaternion(mapped.toRotationMatrix()).isApprox(Quaternion::Identity()));
+  mapped.setIdentity().vec() = point(1, 2, 3);
+  mapped.w() = half(4);
+  CHECK(doctest::toString(Quaternion(stored)) == "1i + 2j + 3k + 4");
+}
+
+TEST_CASE("a box far from the origin has its centre, distances and image") {
+  using Box = Eigen::AlignedBox<half, 3>;
+  Box box;
+  CHECK(box.isEmpty());
+  box.extend(point(4e4, 0, 0)).extend(point(6e4, 2, 0.25));
+  CHECK(box.center() == point(5e4, 1, 0.125));
+  CHECK(box.volume() == 10000);
+  CHECK(box.corner(Box::BottomRightCeil) == point(6e4, 0, 0.25));
+  CHECK(box.exteriorDistance(point(5e4, -300, -400)) == 500);
+  CHECK(box.exteriorDistance(box.translated(point(0, 902, 0))) == 900);
+  CHECK((box.contains(box.sample()) && !box.intersects(Box(point(0, 0, 0)))));
+  box.transform(Eigen::Transform<half, 3, Eigen::Affine>(Eigen::UniformScaling<half>(half(-1))));
+  CHECK(box.isApprox(Box(point(-6e4, -2, -0.25), point(-4e4, 0, 0))));
+  CHECK(box.intersection(Box(point(-6e4, -1, -1), point(0, 1, 1))).cast<float>().sizes().y() == 1);
+}
+
 TEST_CASE("the distance from a line does not overflow") {
   const auto line = Eigen::ParametrizedLine<half, 3>::Through(point(0, 0, 0), point(0, 0, 900));
   CHECK(line.distance(point(3000, 4000, 7)) == 5000);
+  CHECK(Eigen::ParametrizedLine<half, 3, Eigen::DontAlign>(line).distance(point(3000, 4000, 7)) == 5000);
 }
 
 TEST_CASE("planes through small triangles, and nearly parallel lines, are right") {

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MPL-2.0
 // Sparse products, reductions and solvers beside double.
 
-#include "Support.h"
-
-#include <Eigen/Sparse>
+#include "SparseSystems.h"
 
 namespace test {
 namespace {
 
-using Sparse = Eigen::SparseMatrix<half>;
 using RowSparse = Eigen::SparseMatrix<half, Eigen::RowMajor>;
 
 /// Keeps about one entry in `rarity`, and leaves the matrix uncompressed.
@@ -122,13 +119,21 @@ TEST_CASE_TEMPLATE("sparse solvers give the exact solution, rounded", Solver, Ei
   }
 }
 
+TEST_CASE("seeded sparse systems are solved at every size and scale") {
+  checkSparseSystems<Eigen::SimplicialLDLT<Sparse>>();
+  checkSparseSystems<Eigen::SparseLU<Sparse>>();
+  checkSparseSystems<Eigen::SparseQR<Sparse, Eigen::COLAMDOrdering<int>>>();
+  checkSparseSystems<Eigen::ConjugateGradient<Sparse>>();
+  checkSparseSystems<Eigen::BiCGSTAB<Sparse, Eigen::IncompleteLUT<half>>>();
+}
+
 TEST_CASE("sparse solvers report failure") {
   const Sparse a = laplacian(200, 0x1p-10);
   const Vector ones = Vector::Ones(200);
   Eigen::ConjugateGradient<Sparse> iterative(a);
   CHECK(!iterative.solve(ones).eval().allFinite());
   CHECK(iterative.info() == Eigen::NumericalIssue);
-  iterative.setMaxIterations(3);
+  static_cast<Eigen::IterativeSolverBase<decltype(iterative)>&>(iterative).setMaxIterations(3);
   CHECK(iterative.solveWithGuess(ones / 4096, ones).eval().allFinite());
   CHECK(iterative.info() == Eigen::NoConvergence);
 

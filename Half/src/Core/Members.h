@@ -10,8 +10,9 @@
 #include "Complex/Members.h"
 #include "Layer.h"
 #include "Reductions/Partial.h"
-#include "Reductions/Whole.h"
-#include "Solvers/Householder.h"
+#include "Reductions/ThroughBase.h"
+#include "Solvers/Cofactors.h"
+#include "Sparse/SolverCheck.h"
 #include "WideMembers.h"
 
 namespace Half::HALF_ISA::internal::dense {
@@ -37,11 +38,14 @@ class SummingMembers : public Root {
 
  public:
   HALF_FUNC ScalarOf<Derived> sum() const {
-    if constexpr (kIsDotTerms<Derived>) {
-      return dense::dot(this->derived().lhs(), this->derived().rhs());
-    } else {
-      return reduce<cpu::SumReducer>(this->derived());
-    }
+    if constexpr (kIsSquaresOfMatrix<Derived> && !std::is_same_v<Root, Derived>) warnOfNorm<Derived>();
+    return total();
+  }
+
+  using Root::redux;
+  HALF_FUNC Total<half> redux(Eigen::internal::scalar_sum_op<half, half>&&) const { return {total()}; }
+  HALF_FUNC half redux(Eigen::internal::scalar_hypot_op<half, half>&&) const {
+    return reduce<cpu::NormReducer>(this->derived());
   }
 
   HALF_FUNC ScalarOf<Derived> mean() const { return reduce<cpu::MeanReducer>(this->derived()); }
@@ -50,6 +54,15 @@ class SummingMembers : public Root {
   HALF_FUNC auto rowwise() { return Lines<Derived, Eigen::Horizontal>(this->derived()); }
   HALF_FUNC auto colwise() const { return Lines<const Derived, Eigen::Vertical>(this->derived()); }
   HALF_FUNC auto rowwise() const { return Lines<const Derived, Eigen::Horizontal>(this->derived()); }
+
+ private:
+  HALF_FUNC ScalarOf<Derived> total() const {
+    if constexpr (kIsDotTerms<Derived>) {
+      return dense::dot(this->derived().lhs(), this->derived().rhs());
+    } else {
+      return reduce<cpu::SumReducer>(this->derived());
+    }
+  }
 };
 
 template <class Derived, class Root>
@@ -73,8 +86,6 @@ template <class Derived, class Root>
 class MatrixMembers : public WideMembers<Derived, Root, SummingMembers<Derived, Root>> {
   using Below = WideMembers<Derived, Root, SummingMembers<Derived, Root>>;
   using Plain = typename Root::PlainObject;
-  /// Eigen inverts these by cofactors, which are products of up to four coefficients.
-  static constexpr bool kHasCofactors = kIsFixedUpTo<Root::RowsAtCompileTime, 4>;
   HALF_PASS_THROUGH(MatrixMembers, Below)
 
  public:
@@ -125,56 +136,26 @@ class MatrixMembers : public WideMembers<Derived, Root, SummingMembers<Derived, 
     return std::fabs(wideDot(a, b)) <= precision * std::sqrt(wideSquaredNorm(a) * wideSquaredNorm(b));
   }
 
-  HALF_FUNC half determinant() const {
-    if constexpr (kHasCofactors) {
-      return half(this->template cast<double>().eval().determinant());
-    } else {
-      return Root::determinant();
-    }
-  }
-
+  /// Evaluated, so that it has our members.
   HALF_FUNC auto inverse() const {
-    if constexpr (kHasCofactors) {
-      return Plain(this->template cast<double>().eval().inverse().template cast<half>());
+    if constexpr (kIsFixedUpTo<Root::RowsAtCompileTime, 4>) {
+      return Plain(Root::inverse());
     } else {
       return Root::inverse();
     }
   }
 
+  /// Eigen's default threshold, 0.01, would refuse most matrices.
   template <class Result>
   void computeInverseAndDetWithCheck(Result& result, half& det, bool& invertible,
                                      const half& threshold = half(0)) const {
-    typename Eigen::internal::plain_matrix_type<decltype(this->template cast<double>().eval())>::type wide;
-    double wideDet = 0;
-    this->template cast<double>().eval().computeInverseAndDetWithCheck(wide, wideDet, invertible, threshold);
-    det = half(wideDet);
-    if (invertible) result = wide.template cast<half>();
+    CofactorsInDouble::run(this->derived(), threshold, result, det, invertible);
   }
 
   template <class Result>
   void computeInverseWithCheck(Result& result, bool& invertible, const half& threshold = half(0)) const {
     half det;
     computeInverseAndDetWithCheck(result, det, invertible, threshold);
-  }
-
-  template <class Essential>
-  HALF_FUNC void makeHouseholder(Essential& essential, half& tau, half& beta) const {
-    makeReflection(this->derived(), essential, tau, beta);
-  }
-
-  HALF_FUNC void makeHouseholderInPlace(half& tau, half& beta) {
-    auto essential = this->tail(this->size() - 1);
-    makeHouseholder(essential, tau, beta);
-  }
-
-  template <class Essential>
-  HALF_FUNC void applyHouseholderOnTheLeft(const Essential& essential, const half& tau, half* /*workspace*/) {
-    reflectColumns(this->derived(), essential, tau);
-  }
-
-  template <class Essential>
-  HALF_FUNC void applyHouseholderOnTheRight(const Essential& essential, const half& tau, half* /*workspace*/) {
-    reflectColumns(this->transpose(), essential, tau);
   }
 };
 
@@ -202,7 +183,7 @@ class Wrapped : public Members<Wrapper, Wrapper> {
 };
 
 template <class Derived, class Root>
-struct BaseOf {
+struct BaseOf : sparse::SolverCheck<Derived> {
   using type = std::conditional_t<kIsWidened<Derived>, SummingMembers<Derived, Root>, Members<Derived, Root>>;
 };
 
@@ -215,6 +196,7 @@ class SolutionBase : public Members<Derived, Eigen::MatrixBase<Derived>> {
  public:
   using Base = Eigen::MatrixBase<Derived>;
   EIGEN_DENSE_PUBLIC_INTERFACE(Derived)
+  static_assert(sizeof(sparse::SolverCheck<Derived>) > 0);
 };
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 

@@ -62,7 +62,7 @@ HALF_FUNC std::complex<Real> scalarIn(const std::complex<T>& z) {
 
 /// Eigen returns read-only views as constants. On one that is not, transpose() would need a matrix to write to.
 template <class View>
-const View asConstant(const View& view) {
+HALF_FUNC const View asConstant(const View& view) {
   return view;
 }
 

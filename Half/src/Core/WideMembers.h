@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 
 #include "Layer.h"
+#include "Solvers/Householder.h"
 #include "Sparse/Members.h"
 #include "Wide.h"
 
@@ -22,6 +23,35 @@ class WideMembers : public Below {
   HALF_PASS_THROUGH(WideMembers, Below)
 
  public:
+  /// Wrapped, so that its sum is not taken for one of Eigen's norms.
+  HALF_FUNC decltype(auto) cwiseAbs2() const {
+    return asConstant(Wrapped<SquaresOf<Derived>>(SquaresOf<Derived>(this->derived())));
+  }
+
+  // <Eigen/Householder>
+
+  template <class Essential>
+  HALF_FUNC void makeHouseholder(Essential& essential, ScalarOf<Derived>& tau, half& beta) const {
+    makeReflection(this->derived(), essential, tau, beta);
+  }
+
+  HALF_FUNC void makeHouseholderInPlace(ScalarOf<Derived>& tau, half& beta) {
+    auto essential = this->tail(this->size() - 1);
+    makeHouseholder(essential, tau, beta);
+  }
+
+  template <class Essential>
+  HALF_FUNC void applyHouseholderOnTheLeft(const Essential& essential, const ScalarOf<Derived>& tau,
+                                           ScalarOf<Derived>* /*workspace*/) {
+    reflectColumns(this->derived(), essential, tau);
+  }
+
+  template <class Essential>
+  HALF_FUNC void applyHouseholderOnTheRight(const Essential& essential, const ScalarOf<Derived>& tau,
+                                            ScalarOf<Derived>* /*workspace*/) {
+    reflectColumns(this->transpose(), essential.conjugate(), tau);
+  }
+
   // <Eigen/Geometry>
 
   HALF_FUNC auto homogeneous() const { return Wrapped<Bare<decltype(Root::homogeneous())>>(Root::homogeneous()); }

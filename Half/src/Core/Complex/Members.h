@@ -5,9 +5,10 @@
 #define HALF_CORE_COMPLEX_MEMBERS_H
 
 #include <Eigen/Core>
+#include <utility>
 
 #include "../Layer.h"
-#include "../Reductions/Reader.h"
+#include "../Reductions/ThroughBase.h"
 #include "../WideMembers.h"
 #include "Coefficients.h"
 
@@ -48,6 +49,11 @@ class ComplexReducingMembers : public Root {
  public:
   HALF_IN_DOUBLE(mean)
 
+  using Root::redux;
+  Total<ComplexHalf> redux(Eigen::internal::scalar_sum_op<ComplexHalf, ComplexHalf>&& add) const {
+    return {Root::redux(std::as_const(add))};
+  }
+
   auto colwise() { return ComplexVectorwise<Derived, Eigen::Vertical>(this->derived()); }
   auto rowwise() { return ComplexVectorwise<Derived, Eigen::Horizontal>(this->derived()); }
   auto colwise() const { return ComplexVectorwise<const Derived, Eigen::Vertical>(this->derived()); }
@@ -57,6 +63,16 @@ class ComplexReducingMembers : public Root {
   bool isApprox(const Eigen::DenseBase<Other>& other,
                 half precision = Eigen::NumTraits<half>::dummy_precision()) const {
     return wide().isApprox(other.derived().template cast<std::complex<double>>(), precision);
+  }
+
+  /// Than a matrix, or than a size.
+  template <class Other>
+  bool isMuchSmallerThan(const Other& other, half precision = Eigen::NumTraits<half>::dummy_precision()) const {
+    if constexpr (std::is_class_v<Other> && !std::is_same_v<Other, half>) {
+      return wide().isMuchSmallerThan(other.template cast<std::complex<double>>(), precision);
+    } else {
+      return wide().isMuchSmallerThan(static_cast<double>(other), precision);
+    }
   }
 };
 
@@ -83,7 +99,6 @@ class ComplexMatrixMembers : public WideMembers<Derived, Root, ComplexReducingMe
   HALF_IN_DOUBLE(squaredNorm)
   HALF_IN_DOUBLE(norm)
   HALF_IN_DOUBLE(normalized)
-  HALF_IN_DOUBLE(determinant)
   half stableNorm() const { return norm(); }
   half blueNorm() const { return norm(); }
   half hypotNorm() const { return norm(); }

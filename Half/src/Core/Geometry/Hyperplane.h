@@ -11,17 +11,17 @@
 namespace Eigen {
 
 /// The members of Eigen's class, over the same storage.
-template <int Dimension>
-class Hyperplane<Half::half, Dimension, AutoAlign> {
+template <int Dimension, int Alignment>
+class Hyperplane<Half::half, Dimension, Alignment> {
   using Wide = Hyperplane<double, Dimension>;
 
  public:
-  enum { AmbientDimAtCompileTime = Dimension, Options = AutoAlign };
+  enum { AmbientDimAtCompileTime = Dimension, Options = Alignment };
   using Scalar = Half::half;
   using RealScalar = Scalar;
   using Index = Eigen::Index;
   using VectorType = Matrix<Scalar, Dimension, 1>;
-  using Coefficients = Matrix<Scalar, Dimension == Dynamic ? Dynamic : Dimension + 1, 1>;
+  using Coefficients = Matrix<Scalar, Dimension == Dynamic ? Dynamic : Dimension + 1, 1, Alignment>;
   using NormalReturnType = Block<Coefficients, Dimension, 1>;
   using ConstNormalReturnType = const Block<const Coefficients, Dimension, 1>;
 
@@ -78,8 +78,8 @@ class Hyperplane<Half::half, Dimension, AutoAlign> {
   }
 
   template <class Other>
-  HALF_FUNC Hyperplane<Other, Dimension> cast() const {
-    return Hyperplane<Other, Dimension>(*this);
+  HALF_FUNC Hyperplane<Other, Dimension, Alignment> cast() const {
+    return Hyperplane<Other, Dimension, Alignment>(*this);
   }
 
   template <int OtherOptions>

@@ -11,16 +11,16 @@
 namespace Eigen {
 
 /// The members of Eigen's class, over the same storage.
-template <int Dimension>
-class ParametrizedLine<Half::half, Dimension, AutoAlign> {
+template <int Dimension, int Alignment>
+class ParametrizedLine<Half::half, Dimension, Alignment> {
   using Wide = ParametrizedLine<float, Dimension>;
 
  public:
-  enum { AmbientDimAtCompileTime = Dimension, Options = AutoAlign };
+  enum { AmbientDimAtCompileTime = Dimension, Options = Alignment };
   using Scalar = Half::half;
   using RealScalar = Scalar;
   using Index = Eigen::Index;
-  using VectorType = Matrix<Scalar, Dimension, 1>;
+  using VectorType = Matrix<Scalar, Dimension, 1, Alignment>;
 
   ParametrizedLine() = default;
   HALF_FUNC explicit ParametrizedLine(Index size) : origin_(size), direction_(size) {}
@@ -74,8 +74,8 @@ class ParametrizedLine<Half::half, Dimension, AutoAlign> {
   }
 
   template <class Other>
-  HALF_FUNC ParametrizedLine<Other, Dimension> cast() const {
-    return ParametrizedLine<Other, Dimension>(*this);
+  HALF_FUNC ParametrizedLine<Other, Dimension, Alignment> cast() const {
+    return ParametrizedLine<Other, Dimension, Alignment>(*this);
   }
 
   HALF_FUNC bool isApprox(const ParametrizedLine& line,
@@ -84,7 +84,9 @@ class ParametrizedLine<Half::half, Dimension, AutoAlign> {
   }
 
  private:
-  HALF_FUNC static auto widen(const VectorType& vector) { return Half::internal::valueIn<float>(vector); }
+  HALF_FUNC static Matrix<float, Dimension, 1> widen(const VectorType& vector) {
+    return Half::internal::valueIn<float>(vector);
+  }
 
   /// The direction is made a unit vector again, or its rounding would grow with the distance along the line.
   HALF_FUNC Wide unit() const { return Wide(widen(origin_), widen(direction_).normalized()); }

@@ -56,13 +56,6 @@ HALF_FUNC double wideSquaredNorm(const Xpr& xpr) {
   return accumulate<cpu::SquaredNormReducer>(xpr).total;
 }
 
-struct SquaredNorm {
-  template <class Xpr>
-  HALF_FUNC static half run(const Xpr& xpr) {
-    return half(wideSquaredNorm(xpr));
-  }
-};
-
 /// The index-th coefficient of a row or column, also one that is a vector only at run time.
 template <class Xpr>
 HALF_FUNC half vectorAt(const Xpr& xpr, const Evaluator<Xpr>& evaluator, Index index) {
@@ -195,10 +188,6 @@ struct redux_impl<Functor, Evaluator, Half::internal::dense::kWideTraversal, NoU
     }
   }
 };
-
-template <class Xpr>
-struct squared_norm_impl<Xpr, Half::half> : Half::internal::dense::SquaredNorm {};
-HALF_STRIDED_SQUARED_NORM(Half::internal::dense::SquaredNorm)
 
 #define HALF_INNER_PRODUCT inner_product_evaluator<scalar_inner_product_op<Half::half, Half::half, Conjugates>, A, B>
 

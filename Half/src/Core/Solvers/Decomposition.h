@@ -30,7 +30,12 @@ class InFloat : public Root {
   using RealScalar = half;
   using ComplexScalar = ComplexHalf;
   using Index = Eigen::Index;
+  using RowVectorType = typename Eigen::internal::plain_row_type<PlainObject>::type;
+  using ColVectorType = typename Eigen::internal::plain_col_type<PlainObject>::type;
   enum {
+    Options = PlainObject::Options,
+    DiagSizeAtCompileTime = Eigen::internal::plain_diag_type<PlainObject>::diag_size,
+    MaxDiagSizeAtCompileTime = Eigen::internal::plain_diag_type<PlainObject>::max_diag_size,
     RowsAtCompileTime = Matrix::RowsAtCompileTime,
     ColsAtCompileTime = Matrix::ColsAtCompileTime,
     MaxRowsAtCompileTime = Matrix::MaxRowsAtCompileTime,

@@ -6,60 +6,82 @@
 
 #include <Eigen/Core>
 
-#include "../Traits.h"
+#include "../Wide.h"
 
-namespace Eigen {
+namespace Half::HALF_ISA::internal::dense {
 
-// `Real` is a parameter only so that <Eigen/Jacobi> is not needed until these are called.
-template <>
-class JacobiRotation<Half::half> {
+/// The members of Eigen's JacobiRotation<T>.
+template <class T>
+class PlaneRotation {
+  using Derived = Eigen::JacobiRotation<T>;
+  using Wide = Eigen::JacobiRotation<WithParts<float, T>>;
+
  public:
-  using RealScalar = Half::half;
+  using RealScalar = half;
 
-  JacobiRotation() = default;
-  HALF_FUNC JacobiRotation(const RealScalar& cosine, const RealScalar& sine) : cosine_(cosine), sine_(sine) {}
+  PlaneRotation() = default;
+  HALF_FUNC PlaneRotation(const T& cosine, const T& sine) : cosine_(cosine), sine_(sine) {}
 
-  HALF_FUNC RealScalar& c() { return cosine_; }
-  HALF_FUNC RealScalar& s() { return sine_; }
-  HALF_FUNC RealScalar c() const { return cosine_; }
-  HALF_FUNC RealScalar s() const { return sine_; }
-  HALF_FUNC JacobiRotation transpose() const { return {cosine_, -sine_}; }
-  HALF_FUNC JacobiRotation adjoint() const { return transpose(); }
+  HALF_FUNC T& c() { return cosine_; }
+  HALF_FUNC T& s() { return sine_; }
+  HALF_FUNC T c() const { return cosine_; }
+  HALF_FUNC T s() const { return sine_; }
+  HALF_FUNC Derived transpose() const { return {cosine_, -Eigen::numext::conj(sine_)}; }
+  HALF_FUNC Derived adjoint() const { return {Eigen::numext::conj(cosine_), -sine_}; }
 
-  template <class Real = float>
-  HALF_FUNC JacobiRotation operator*(const JacobiRotation& other) const {
-    return rounded(JacobiRotation<Real>(cosine_, sine_) * JacobiRotation<Real>(other.cosine_, other.sine_));
+  HALF_FUNC Derived operator*(const Derived& other) const {
+    Derived product;
+    product.set(widened() * other.widened());
+    return product;
   }
 
-  template <class Real = float>
-  HALF_FUNC bool makeJacobi(const RealScalar& x, const RealScalar& y, const RealScalar& z) {
-    JacobiRotation<Real> wide;
-    const bool rotates = wide.makeJacobi(Real{x}, Real{y}, Real{z});
-    *this = rounded(wide);
+  HALF_FUNC bool makeJacobi(const half& x, const T& y, const half& z) {
+    Wide wide;
+    const bool rotates = wide.makeJacobi(float{x}, scalarIn<float>(y), float{z});
+    set(wide);
     return rotates;
   }
 
-  template <class Derived>
-  HALF_FUNC bool makeJacobi(const MatrixBase<Derived>& matrix, Index p, Index q) {
-    return makeJacobi(matrix.coeff(p, p), matrix.coeff(p, q), matrix.coeff(q, q));
+  template <class Matrix>
+  HALF_FUNC bool makeJacobi(const Eigen::MatrixBase<Matrix>& matrix, Eigen::Index p, Eigen::Index q) {
+    return makeJacobi(Eigen::numext::real(matrix.coeff(p, p)), matrix.coeff(p, q),
+                      Eigen::numext::real(matrix.coeff(q, q)));
   }
 
-  template <class Real = float>
-  HALF_FUNC void makeGivens(const RealScalar& p, const RealScalar& q, RealScalar* length = nullptr) {
-    JacobiRotation<Real> wide;
-    Real wideLength = 0;
-    wide.makeGivens(p, q, &wideLength);
-    *this = rounded(wide);
-    if (length != nullptr) *length = RealScalar(wideLength);
+  HALF_FUNC void makeGivens(const T& p, const T& q, T* length = nullptr) {
+    Wide wide;
+    WithParts<float, T> wideLength = 0;
+    wide.makeGivens(scalarIn<float>(p), scalarIn<float>(q), &wideLength);
+    set(wide);
+    if (length != nullptr) *length = rounded(wideLength);
   }
 
  private:
-  template <class Real>
-  HALF_FUNC static JacobiRotation rounded(const JacobiRotation<Real>& wide) {
-    return {RealScalar(wide.c()), RealScalar(wide.s())};
+  HALF_FUNC Wide widened() const { return {scalarIn<float>(cosine_), scalarIn<float>(sine_)}; }
+
+  HALF_FUNC void set(const Wide& wide) {
+    cosine_ = rounded(wide.c());
+    sine_ = rounded(wide.s());
   }
 
-  RealScalar cosine_, sine_;
+  T cosine_, sine_;
+};
+
+}  // namespace Half::HALF_ISA::internal::dense
+
+namespace Eigen {
+
+template <>
+class JacobiRotation<Half::half> : public Half::internal::dense::PlaneRotation<Half::half> {
+ public:
+  using PlaneRotation::PlaneRotation;
+};
+
+template <>
+class JacobiRotation<Half::internal::ComplexHalf>
+    : public Half::internal::dense::PlaneRotation<Half::internal::ComplexHalf> {
+ public:
+  using PlaneRotation::PlaneRotation;
 };
 
 }  // namespace Eigen

@@ -184,16 +184,22 @@ class Qr : public Direct<Derived, Matrix, Wide> {
 
 namespace Eigen {
 
+template <class Derived>
+class SimplicialCholeskyBase;
+/// For the two to which Eigen gives no base of their own.
+template <class Derived>
+class HalfSparseFactors;
+
 #define HALF_SIMPLICIAL(Name, Body) \
-  HALF_SPARSE_SOLVER(Name, Body, (int Side, class Order), (Side, Order), (Side, Order))
+  HALF_SPARSE_SOLVER(Name, SimplicialCholeskyBase, Body, (int Side, class Order), (Side, Order), (Side, Order))
 HALF_SIMPLICIAL(SimplicialLLT, SimplicialWithFactor)
 HALF_SIMPLICIAL(SimplicialLDLT, SimplicialWithFactor)
 HALF_SIMPLICIAL(SimplicialCholesky, Simplicial)
 HALF_SIMPLICIAL(SimplicialNonHermitianLLT, Simplicial)
 HALF_SIMPLICIAL(SimplicialNonHermitianLDLT, Simplicial)
 #undef HALF_SIMPLICIAL
-HALF_SPARSE_SOLVER(SparseLU, Lu, (class Order), (Order), (Order))
-HALF_SPARSE_SOLVER(SparseQR, Qr, (class Order), (Order), (Order))
+HALF_SPARSE_SOLVER(SparseLU, HalfSparseFactors, Lu, (class Order), (Order), (Order))
+HALF_SPARSE_SOLVER(SparseQR, HalfSparseFactors, Qr, (class Order), (Order), (Order))
 
 }  // namespace Eigen
 

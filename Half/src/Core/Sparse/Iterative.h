@@ -10,8 +10,6 @@
 
 namespace Eigen {
 
-template <class Solver, class Rhs, class Guess>
-class SolveWithGuess;
 class IdentityPreconditioner;
 template <class Scalar>
 class DiagonalPreconditioner;
@@ -181,9 +179,9 @@ class Iterative : public Solver<Derived, Matrix, Wide> {
 namespace Eigen {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
-#define HALF_ITERATIVE_WITH(Name, more, rest, wideRest)                                  \
-  HALF_SPARSE_SOLVER(Name, Iterative, more, rest, wideRest)                              \
-  HALF_SPARSE_SOLVER_OF(Name, Iterative, more, rest, wideRest, (HALF_MATRIX_PARAMETERS), \
+#define HALF_ITERATIVE_WITH(Name, more, rest, wideRest)                                                       \
+  HALF_SPARSE_SOLVER(Name, IterativeSolverBase, Iterative, more, rest, wideRest)                              \
+  HALF_SPARSE_SOLVER_OF(Name, IterativeSolverBase, Iterative, more, rest, wideRest, (HALF_MATRIX_PARAMETERS), \
                         (Matrix<Half::half, R, C, Layout, MaxR, MaxC>))
 #define HALF_WIDE_PRECONDITIONER typename Half::internal::sparse::WidePreconditioner<Helper>::Type
 #define HALF_ITERATIVE(Name) HALF_ITERATIVE_WITH(Name, (class Helper), (Helper), (HALF_WIDE_PRECONDITIONER))

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "../../Accumulate/ExactSum.h"
+#include "../Reductions/ThroughBase.h"
 #include "Traits.h"
 
 namespace Half::HALF_ISA::internal::sparse {
@@ -44,6 +45,7 @@ class Members : public Root {
   using Root::operator=;
 
   ScalarOf<Derived> sum() const {
+    if constexpr (kIsSquaresOfMatrix<Derived> && !std::is_same_v<Root, Derived>) warnOfNorm<Derived>();
     if constexpr (kIsHalf<Derived>) {
       ExactSum total{};
       forEachStored(this->derived(), [&](half value) { total.add(value); });
@@ -51,6 +53,12 @@ class Members : public Root {
     } else {
       return rounded(wide().sum());
     }
+  }
+
+  /// Wrapped, so that its sum is not taken for one of Eigen's norms.
+  decltype(auto) cwiseAbs2() const {
+    using Squares = SquaresOf<Derived>;
+    return asConstant(Members<Squares, Squares>(Squares(this->derived())));
   }
 
   half squaredNorm() const { return half(wide().squaredNorm()); }

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "../Solvers/Decomposition.h"
+#include "SolverCheck.h"
 #include "Traits.h"
 
 namespace Eigen {
@@ -34,7 +35,7 @@ struct InDouble<Eigen::SparseMatrix<T, Options, Position>> {
 
 /// A body derives from this, and has a `_solve_impl` for dense unknowns.
 template <class Derived, class Matrix, class Wide>
-class Solver : public Eigen::SparseSolverBase<Derived> {
+class Solver : public Eigen::SparseSolverBase<Derived>, public SolvesInDouble {
  public:
   using MatrixType = Matrix;
   using Scalar = typename Matrix::Scalar;
@@ -110,27 +111,33 @@ class Computing : public Body {
     return this->derived();         \
   }
 
-/// Specialises Eigen's `Name` with `Body`, for one kind of matrix. `more` and `rest` declare and name the template
-/// arguments after the matrix, and `wideRest` has those of the wide solver.
-#define HALF_SPARSE_SOLVER_OF(Name, Body, more, rest, wideRest, parameters, type)                                 \
+/// Specialises Eigen's `Name` with `Body`, for one kind of matrix. `Root` is the base that Eigen gives it, which is
+/// what has the members. `more` and `rest` declare and name the template arguments after the matrix, and `wideRest` has
+/// those of the wide solver.
+#define HALF_SPARSE_SOLVER_OF(Name, Root, Body, more, rest, wideRest, parameters, type)                           \
   template <HALF_UNPACK parameters, HALF_UNPACK more>                                                             \
-  class Name<HALF_UNPACK type, HALF_UNPACK rest>                                                                  \
+  class Root<Name<HALF_UNPACK type, HALF_UNPACK rest>>                                                            \
       : public Half::internal::sparse::Computing<                                                                 \
             Name<HALF_UNPACK type, HALF_UNPACK rest>,                                                             \
             Half::internal::sparse::Body<                                                                         \
                 Name<HALF_UNPACK type, HALF_UNPACK rest>, HALF_UNPACK type,                                       \
                 Name<typename Half::internal::sparse::InDouble<HALF_UNPACK type>::Type, HALF_UNPACK wideRest>>> { \
    public:                                                                                                        \
-    using Name::Computing::Computing;                                                                             \
+    using Root::Computing::Computing;                                                                             \
+  };                                                                                                              \
+  template <HALF_UNPACK parameters, HALF_UNPACK more>                                                             \
+  class Name<HALF_UNPACK type, HALF_UNPACK rest> : public Root<Name<HALF_UNPACK type, HALF_UNPACK rest>> {        \
+   public:                                                                                                        \
+    using Root<Name>::Root;                                                                                       \
   };
 
 /// Declares it too, and takes real and complex sparse matrices.
-#define HALF_SPARSE_SOLVER(Name, Body, more, rest, wideRest)                            \
-  template <class MatrixType, HALF_UNPACK more>                                         \
-  class Name;                                                                           \
-  HALF_SPARSE_SOLVER_OF(Name, Body, more, rest, wideRest, (int Layout, class Position), \
-                        (SparseMatrix<Half::half, Layout, Position>))                   \
-  HALF_SPARSE_SOLVER_OF(Name, Body, more, rest, wideRest, (int Layout, class Position), \
+#define HALF_SPARSE_SOLVER(Name, Root, Body, more, rest, wideRest)                            \
+  template <class MatrixType, HALF_UNPACK more>                                               \
+  class Name;                                                                                 \
+  HALF_SPARSE_SOLVER_OF(Name, Root, Body, more, rest, wideRest, (int Layout, class Position), \
+                        (SparseMatrix<Half::half, Layout, Position>))                         \
+  HALF_SPARSE_SOLVER_OF(Name, Root, Body, more, rest, wideRest, (int Layout, class Position), \
                         (SparseMatrix<Half::internal::ComplexHalf, Layout, Position>))
 
 // NOLINTEND(bugprone-macro-parentheses)
