@@ -2,6 +2,7 @@
 # The functions that the folders under test/ declare their tests with.
 
 option(HALF_LONG_TESTS "Add the long matrix: other flags, emulated CPUs, huge tensors and exhaustive suites" OFF)
+option(HALF_CHECK_CUDA_TESTS_ONLY "Have nvcc check the device tests without generating their code, and skip them" OFF)
 find_path(HALF_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 # Link half_npz for <Half/Npz>.
@@ -55,10 +56,15 @@ function(half_add_gpu_test name)
     half_add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE half_test_runner half_gpu_test_main)
     add_dependencies(half_gpu_tests ${name})
+  endif()
+  if(NOT HALF_GPU)
+    half_skip_test(${name} "this build has no GPU compiler")
+  elseif(HALF_GPU STREQUAL "CUDA" AND HALF_CHECK_CUDA_TESTS_ONLY)
+    target_compile_options(${name} PRIVATE -fdevice-syntax-only -Xcompiler=-O0)
+    half_skip_test(${name} "this build generates no code for its device tests")
+  else()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
-  else()
-    half_skip_test(${name} "this build has no GPU compiler")
   endif()
   set_tests_properties(${name} PROPERTIES LABELS gpu)
 endfunction()
