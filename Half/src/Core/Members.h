@@ -196,7 +196,7 @@ class SolutionBase : public Members<Derived, Eigen::MatrixBase<Derived>> {
  public:
   using Base = Eigen::MatrixBase<Derived>;
   EIGEN_DENSE_PUBLIC_INTERFACE(Derived)
-  static_assert(sizeof(sparse::SolverCheck<Derived>) > 0);
+  static_assert(std::is_empty_v<sparse::SolverCheck<Derived>>);
 };
 // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
