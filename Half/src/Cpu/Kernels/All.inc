@@ -8,3 +8,4 @@
 #include "Multiply.inc"
 #include "Normalise.inc"
 #include "Powers.inc"
+#include "Sparse.inc"

@@ -30,9 +30,10 @@ using internal::Index;
 HALF_FUNC constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 HALF_FUNC constexpr Index greater(Index a, Index b) { return a < b ? b : a; }
 
-/// Asks for the cache line `distance` halves on. It may lie outside the array, hence the integer arithmetic.
-HALF_ALWAYS_INLINE void prefetch(const half* data, Index distance) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + distance * sizeof(half);
+/// Asks for the cache line `distance` elements on. It may lie outside the array, hence the integer arithmetic.
+template <class T>
+HALF_ALWAYS_INLINE void prefetch(const T* data, Index distance) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + distance * sizeof(T);
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -112,6 +113,27 @@ struct MatrixView {
     return {data + row * rowStride + column * columnStride, height, width, rowStride, columnStride};
   }
 };
+
+/// A sparse matrix as lines, which are its rows or its columns. Each has `length` places.
+template <class Position>
+struct SparseLines {
+  const half* values;
+  /// The place of each value in its line.
+  const Position* places;
+  const Position* starts;
+  /// Null if each line ends where the next one starts.
+  const Position* counts;
+  Index lines, length;
+
+  Index end(Index line) const { return counts != nullptr ? starts[line] + counts[line] : starts[line + 1]; }
+  Index lastEnd() const { return lines > 0 ? end(lines - 1) : 0; }
+};
+
+/// How many values ahead a sparse matrix is fetched.
+inline constexpr Index kSparseAhead = 256;
+
+/// The columns of the dense operand that share one pass over the sparse one.
+inline constexpr int kSparsePanel = 8;
 
 /// `rows` vectors of floats, `stride` floats apart.
 struct VectorColumn {

@@ -72,7 +72,8 @@ HALF_SIMD static void toDoubles(Floats x, DoublePair& pair) {
   __builtin_memcpy(&pair, &wide, sizeof pair);
 }
 
-typedef float Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+typedef float Four __attribute__((vector_size(16)));             // NOLINT(modernize-use-using)
+typedef std::uint16_t FourBits __attribute__((vector_size(8)));  // NOLINT(modernize-use-using)
 
 /// Adds the lanes to `sum`, four at a time and in order.
 HALF_SIMD static Four foldToFour(Floats x, Four sum) {

@@ -15,9 +15,8 @@ struct Baseline {
   static constexpr int kBytes = 16, kTileVectors = 2;
 #include "../Kernels/Vectors.inc"
 
-  static Floats widen(const half* from) {
-    return soft::widenLanes<Floats, Ints>(__builtin_convertvector(load<NarrowBits>(from), Words));
-  }
+  static Four widenFour(FourBits bits) { return soft::widenLanes<Floats, Ints>(__builtin_convertvector(bits, Words)); }
+  static Floats widen(const half* from) { return widenFour(load<FourBits>(from)); }
 
   static void narrow(Floats x, half* to) {
     store(__builtin_convertvector((soft::narrowLanes<Words, Ints>(x)), NarrowBits), to);

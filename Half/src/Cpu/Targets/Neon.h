@@ -14,11 +14,13 @@ struct Neon {
   static constexpr int kBytes = 16, kTileVectors = 4;
 #include "../Kernels/Vectors.inc"
 
-  static Floats widen(const half* from) {
-    Floats x;
-    asm("fcvtl %0.4s, %1.4h" : "=w"(x) : "w"(load<NarrowBits>(from)));
+  static Four widenFour(FourBits bits) {
+    Four x;
+    asm("fcvtl %0.4s, %1.4h" : "=w"(x) : "w"(bits));
     return x;
   }
+
+  static Floats widen(const half* from) { return widenFour(load<FourBits>(from)); }
 
   static void narrow(Floats x, half* to) {
     NarrowBits bits;

@@ -15,6 +15,13 @@ HALF_SIMD static Floats widen(const half* from) {
   return x;
 }
 
+HALF_SIMD static Four widenFour(FourBits bits) {
+  Four x;
+  // As a double, since clang gives no register to a vector of 8 bytes.
+  asm("vcvtph2ps {%1, %0|%0, %1}" : "=v"(x) : "v"(load<double>(&bits)));
+  return x;
+}
+
 HALF_SIMD static void narrow(Floats x, half* to) {
   NarrowBits bits;
   asm("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=v"(bits) : "v"(x));
