@@ -4,7 +4,7 @@
 // A product of two halves is exact in float, so the bits do not depend on whether the compiler fuses it.
 
 /// Into the first lane; the others are zero.
-HALF_SIMD static Four widenOne(half x) { return widenFour(FourBits{x.bits()}); }
+HALF_SIMD static Four widenOne(half x) { return widenFour(FourBits{x.bits(), 0, 0, 0}); }
 
 /// Widens the values from `at` on, and asks for later ones: the hardware's own prefetcher stops at every page.
 template <class Position>
