@@ -10,6 +10,10 @@ if(HALF_GPU STREQUAL "HIP")
   endif()
 endif()
 half_add_gpu_test(gpu_thrust Algorithms.cu)
+if(HALF_GPU STREQUAL "CUDA")
+  # At -O0, g++ takes CUB's empty objects for uninitialised.
+  target_compile_options(gpu_thrust PRIVATE -Xcompiler=-Wno-maybe-uninitialized)
+endif()
 
 # The rocPRIM of ROCm 6.4 stops with an error on gfx950, which it does not know.
 if(HALF_GPU STREQUAL "HIP")
