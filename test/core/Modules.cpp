@@ -61,7 +61,10 @@ TEST_CASE("what Eigen has a hook for is right through a reference to its base") 
   CHECK(vector.lpNorm<3>() == 1600);
   CHECK(vector.hypotNorm() == 6400);
   CHECK((x / 100).cwiseAbs2().sum() == 4096);
-  CHECK(x.head(3).redux(Eigen::internal::scalar_sum_op<half>()) == 300);
+  auto total = x.head(4).redux(Eigen::internal::scalar_sum_op<half>());
+  CHECK(total == 400);
+  CHECK(sqrt(total) == 20);
+  CHECK((total += 1) == 401);
 }
 
 TEST_CASE("geometry works") {

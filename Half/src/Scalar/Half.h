@@ -67,6 +67,10 @@ class __attribute__((may_alias)) half {
     __builtin_memcpy(&bits_, &x, sizeof bits_);
   }
 
+  /// From a sum that Eigen is about to divide.
+  template <class T, internal::Require<std::is_same_v<T, half>> = 0>
+  HALF_FUNC explicit half(internal::Total<T>&& total) : bits_(total.whenCast().bits()) {}
+
   /// Reads and writes of a volatile object. As templates they leave the type trivial.
   template <class T, internal::Require<std::is_same_v<T, half>> = 0>
   HALF_FUNC half(const volatile T& other) : bits_(other.bits_) {}

@@ -48,6 +48,10 @@ template <class T>
 inline constexpr bool kActsAsInteger =
     kIsInteger<T> || std::conjunction_v<std::is_enum<T>, std::is_convertible<T, long long>>;
 
+/// A value that acts as a T, but knows when it is cast to one.
+template <class T>
+struct Total;
+
 /// Other libraries' and compilers' names for binary16.
 template <class T>
 inline constexpr bool kIsForeignHalf = kIsOneOf<T, ::__half, Eigen::half>;

@@ -34,6 +34,10 @@ class std::complex<Half::half> {
   template <class T>
   constexpr complex(const std::complex<T>& z) : real_(z.real()), imag_(z.imag()) {}
 
+  /// From a sum that Eigen is about to divide.
+  template <class T, Half::internal::Require<std::is_same_v<T, complex>> = 0>
+  explicit complex(Half::internal::Total<T>&& total) : complex(total.whenCast()) {}
+
   template <class T, Half::internal::Require<std::is_floating_point_v<T>> = 0>
   constexpr explicit operator std::complex<T>() const {
     return {static_cast<T>(real_), static_cast<T>(imag_)};

@@ -15,17 +15,10 @@ namespace Half::HALF_ISA::internal {
 
 /// What redux() gives for Eigen's own adder. Eigen's sum() returns it as it is, and its mean() casts it.
 template <class T>
-struct Total {
-  T value;
-
-  HALF_FUNC operator T() const& { return value; }
-  HALF_FUNC explicit operator T() && {
+struct Total : T {
+  HALF_FUNC T whenCast() const {
     warnOfMean<T>();
-    return value;
-  }
-  template <class Wide, Require<std::is_floating_point_v<Wide> && std::is_same_v<T, half>> = 0>
-  HALF_FUNC operator Wide() const {
-    return value;
+    return *this;
   }
 };
 
