@@ -2,6 +2,7 @@
 // Runs AMD's scalar back end on __fp16, which clang has on a CPU too, with models of the two instructions that its
 // quotient needs. The oracle is the compiler's own rounding of a double.
 
+#include <Half/src/Backend/Macros.h>
 #include <doctest/doctest.h>
 
 #include <cmath>
