@@ -77,9 +77,9 @@ class Core : public blocked::CopyThroughRegisters {
 
  public:
   static constexpr int kThreads = 256, kStagedColumns = blocked::kTileColumns;
-  /// Two stages fill the 64 KiB of shared memory, so no second block is there to hide the loads. On gfx11 one
-  /// is, since compute units pair up with twice that memory, and WMMA's operands leave no registers to wait in.
-  static constexpr bool kLoadsAhead = Which != Unit::Wmma, kHasSteadyLoop = false;
+  /// Two stages fill the 64 KiB of shared memory, so no second block is there to hide the loads. From gfx11 on
+  /// one is, since compute units pair up with twice that memory, and WMMA's operands leave no registers to wait in.
+  static constexpr bool kLoadsAhead = Which != Unit::Wmma && Which != Unit::Wmma12, kHasSteadyLoop = false;
 
   HALF_KERNEL_FUNC Core(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : a_{aDepthMajor, team() % kTeamsDown * 16 * T::kDown},
