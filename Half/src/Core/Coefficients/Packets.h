@@ -151,21 +151,30 @@ inline Half::half predux_mul<HalfPacket>(const HalfPacket& a) {
   return Half::half(product);
 }
 
-// The only ptranspose that is a template takes a block of one packet. Our square block derives from such a block, of a
-// type made for the purpose, so that Eigen's calls arrive at our specialisation.
+// In Eigen's releases, the only ptranspose that is a template takes a block of one packet. Our square block derives
+// from such a block, of a type made for the purpose, so that Eigen's calls arrive at our specialisation.
 template <>
 struct PacketBlock<half_packet::SquareBlock, 1> {};
 template <>
 struct PacketBlock<HalfPacket, half_packet::kWidth> : PacketBlock<half_packet::SquareBlock, 1> {
   HalfPacket packet[half_packet::kWidth];
 };
+using HalfSquare = PacketBlock<HalfPacket, half_packet::kWidth>;
+
+// On the development branch it takes any block, and does nothing. This specialises that template where it exists, and
+// otherwise the more general one declared here.
+template <class Block>
+void ptranspose(Block& block);
 template <>
-inline void ptranspose<half_packet::SquareBlock>(PacketBlock<half_packet::SquareBlock, 1>& base) {
-  auto& block = static_cast<PacketBlock<HalfPacket, half_packet::kWidth>&>(base);
+inline void ptranspose(HalfSquare& block) {
   const auto before = block;
   for (int row = 0; row < half_packet::kWidth; ++row) {
     block.packet[row] = half_packet::generate([&](int i) { return before.packet[i][row]; });
   }
+}
+template <>
+inline void ptranspose<half_packet::SquareBlock>(PacketBlock<half_packet::SquareBlock, 1>& base) {
+  ptranspose(static_cast<HalfSquare&>(base));
 }
 
 }  // namespace Eigen::internal

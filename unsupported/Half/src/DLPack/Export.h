@@ -58,6 +58,7 @@ struct Exported {
 template <class Managed, class Values>
 DLPackPointer<Managed> exportFrom(Values&& values, const DLDevice& device) {
   using State = Exported<Managed, Values>;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the device is set below.
   std::unique_ptr<State> state(new State{std::forward<Values>(values), {}, {}, {}});
   state->describeLayout();
   auto* const data = state->values.data();
