@@ -127,8 +127,8 @@ void describe(const std::string& key, const std::string& value) {
   std::printf("%s: %s\n", key.c_str(), value.c_str());
 }
 
-void measure(const Case& benchmark, const Timer& timer) {
-  if (!wanted(benchmark.group, benchmark.name)) return;
+std::vector<double> measure(const Case& benchmark, const Timer& timer) {
+  if (!wanted(benchmark.group, benchmark.name)) return {};
   std::printf("%-12s %-38s", benchmark.group.c_str(), benchmark.name.c_str());
   std::vector<double> errors;
   for (const Contender& contender : benchmark.contenders) {
@@ -138,10 +138,10 @@ void measure(const Case& benchmark, const Timer& timer) {
   if (!(errors[0] <= benchmark.tolerance)) {
     std::printf(" WRONG: error %.3g, allowed %.3g\n", errors[0], benchmark.tolerance);
     current().failed = true;
-    return;
+    return {};
   }
 
-  const std::vector<double> seconds = timeInTurns(benchmark.contenders, timer);
+  std::vector<double> seconds = timeInTurns(benchmark.contenders, timer);
   Json results = Json::array();
   double ourRate = 0;
   for (std::size_t i = 0; i < seconds.size(); ++i) {
@@ -161,6 +161,7 @@ void measure(const Case& benchmark, const Timer& timer) {
   std::fflush(stdout);
   current().report["cases"].push_back(
       {{"group", benchmark.group}, {"name", benchmark.name}, {"unit", benchmark.unit}, {"results", results}});
+  return seconds;
 }
 
 }  // namespace bench

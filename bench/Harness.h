@@ -43,7 +43,8 @@ bool wanted(const std::string& group, const std::string& name);
 /// The files given with --shapes, each a list of further contractions.
 const std::vector<std::string>& shapeFiles();
 
-void measure(const Case& benchmark, const Timer& timer = wallClock);
+/// Returns the seconds of each contender, or none if the case was not timed.
+std::vector<double> measure(const Case& benchmark, const Timer& timer = wallClock);
 
 /// Records a fact about the run, such as the device, in the heading and the JSON.
 void describe(const std::string& key, const std::string& value);

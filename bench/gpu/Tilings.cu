@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: MPL-2.0
-// Times every tiling that the Hopper engine considers for a product, to check and calibrate its cost model. The peers
+// Times every tiling that the Hopper engine considers for a product, and fits its cost model to the times. The peers
 // are the tilings, named <rows>x<columns>/clusterM/clusterK/splits+tail@start, and "Half" is the model's choice.
 
+#include "FitCosts.h"
 #include "Shapes.h"
+
+#include <random>
 
 namespace bench {
 namespace {
 
 namespace engine = Half::internal::gpu;
 
-void measureTilings(const MatrixProduct& p) {
+void measureTilings(const MatrixProduct& p, std::vector<TimedProduct>& timed) {
   if (p.m % 8 != 0 || p.k % 8 != 0 || (p.transposeB && p.n % 8 != 0) || !wanted("tilings", p.name())) return;
   auto a = randomHalves(p.m * p.k), b = randomHalves(p.k * p.n);
   Half::DeviceTensor<half, 1> c(gpu(), p.m * p.n);
@@ -36,22 +39,44 @@ void measureTilings(const MatrixProduct& p) {
   };
   std::vector<Contender> contenders = {contender("Half", search.best()),
                                        {"cuBLAS", [&] { p.runCublas(a.data(), b.data(), c.data()); }, error}};
+  std::vector<engine::Tiling> tilings;
   search.forEachCandidate([&](const engine::Tiling& t) {
-    if (search.clocks(t) > (p.teraflops() > 0.03 ? 1.05 : 2) * search.clocks(search.best())) return;
+    if (search.clocks(t) > (p.teraflops() > 0.03 ? 1.2 : 2) * search.clocks(search.best())) return;
     std::string name = spell(Shape<4>{t.tileColumns, t.clusterM, t.clusterK, t.splits});
     std::replace(name.begin(), name.end(), 'x', '/');
     name = std::to_string(t.tileRows) + 'x' + name;
     if (t.tailColumns > 0) name += '+' + std::to_string(t.tailColumns) + '@' + std::to_string(t.tailStart);
     contenders.push_back(contender(name, t));
+    tilings.push_back(t);
   });
-  measure({"tilings", p.name(), p.teraflops(), "TFLOP/s", kProductBound, contenders}, deviceClock);
+  const auto seconds = measure({"tilings", p.name(), p.teraflops(), "TFLOP/s", kProductBound, contenders}, deviceClock);
+  if (seconds.empty()) return;
+  timed.push_back({problem,
+                   engine::hopper::engineFor<Epilogue>(planning.device()).capacity,
+                   tilings,
+                   {seconds.end() - static_cast<std::ptrdiff_t>(tilings.size()), seconds.end()}});
+}
+
+/// Aligned, with sides of all magnitudes.
+std::vector<MatrixProduct> randomProducts() {
+  constexpr int kCount = 40;
+  std::mt19937 random(1);
+  const auto between = [&](double least, double most) {
+    return static_cast<Index>(least * std::pow(most / least, std::generate_canonical<double, 32>(random))) / 8 * 8;
+  };
+  std::vector<MatrixProduct> products;
+  for (int i = 0; i < kCount; ++i)
+    products.push_back({between(512, 8192), between(16, 8192), between(256, 8192), i % 2 == 1, i % 4 >= 2});
+  return products;
 }
 
 const Suite tilings([] {
-  for (const MatrixProduct& p : largeProducts()) measureTilings(p);
+  std::vector<TimedProduct> timed;
+  for (const MatrixProduct& p : randomProducts()) measureTilings(p, timed);
   for (const std::string& path : shapeFiles()) {
-    for (const MatrixProduct& p : readShapes(path).matrices) measureTilings(p);
+    for (const MatrixProduct& p : readShapes(path).matrices) measureTilings(p, timed);
   }
+  if (!timed.empty()) printFittedCosts(timed);
 });
 
 }  // namespace

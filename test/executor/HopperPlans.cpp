@@ -84,10 +84,12 @@ bool covers(const engine::Problem& problem, const engine::Tiling& tiling) {
 
 bool fits(const engine::Problem& problem, const engine::Tiling& tiling, bool floats, bool bare, const Gpu& gpu) {
   const bool mayLookUp = !bare && !floats && tiling.splits == 1;
-  const auto shared = hopper::planShared(problem, tiling, floats, bare && hopper::suitsTmaStore(tiling, floats),
+  const auto shared = hopper::planShared(problem, tiling, floats, bare && !hopper::stagesFloats(tiling, floats),
                                          mayLookUp ? kTanhTableBytes : 0, gpu.capacity);
   const bool borrows = shared.borrowedColumns > 0;
-  return shared.totalBytes() <= gpu.capacity.sharedBytes && shared.stages >= hopper::kLeastStages &&
+  const auto compiled = [&](int width) { return bare || width == 0 || hopper::FusedTileWidths::has(width); };
+  return compiled(tiling.tileColumns) && compiled(tiling.tailColumns) &&
+         shared.totalBytes() <= gpu.capacity.sharedBytes && shared.stages >= hopper::kLeastStages &&
          shared.bytesOf(shared.borrowedColumns) <= shared.stageBytes &&
          !(borrows && (tiling.clusterK > 1 || tiling.tileRows <= hopper::kLowRows)) &&
          gpu.capacity.clusters[tiling.clusterM * tiling.clusterK] > 0;
@@ -110,6 +112,9 @@ TEST_CASE("every plan of the Hopper engine fits its GPU, covers its problem, and
       const engine::Tiling best = search.best();
       REQUIRE(best.tileColumns > 0);
       CHECK(covers(problem, best));
+      CHECK(fits(problem, best, floats, bare, gpu));
+      const engine::Tiling alone = hopper::TilingSearch(problem, floats, true, gpu.capacity).best();
+      CHECK(std::pair(best.clusterK, best.splits) == std::pair(alone.clusterK, alone.splits));
     }
   }
 }

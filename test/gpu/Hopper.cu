@@ -85,12 +85,11 @@ std::vector<engine::Tiling> everyTiling(bool dividing) {
   return tilings;
 }
 
-TEST_CASE("an ordinary contraction runs on the Hopper engine" * doctest::skip(lacksEngine())) {
-  constexpr Index kSide = 512;
-  Half::DeviceTensor<half, 2> a(gpu(), kSide, kSide), c(gpu(), kSide, kSide);
+template <class Xpr>
+void checkIsOneHopperKernel(Half::DeviceTensor<half, 2>& c, const Xpr& xpr) {
   cudaGraph_t graph = nullptr;
   REQUIRE(cudaStreamBeginCapture(gpu().stream(), cudaStreamCaptureModeRelaxed) == cudaSuccess);
-  c.device(gpu()) = a.contract(a, Eigen::array<Eigen::IndexPair<int>, 1>{Eigen::IndexPair<int>(1, 0)});
+  c.device(gpu()) = xpr;
   REQUIRE(cudaStreamEndCapture(gpu().stream(), &graph) == cudaSuccess);
 
   cudaGraphNode_t nodes[2] = {};
@@ -102,6 +101,15 @@ TEST_CASE("an ordinary contraction runs on the Hopper engine" * doctest::skip(la
   // No other kernel has blocks of this size.
   CHECK(launched.blockDim.x == engine::hopper::kThreads);
   cudaGraphDestroy(graph);
+}
+
+TEST_CASE("an ordinary contraction runs on the Hopper engine, in one kernel with a ReLU" *
+          doctest::skip(lacksEngine())) {
+  constexpr Index kSide = 512;
+  Half::DeviceTensor<half, 2> a(gpu(), kSide, kSide), c(gpu(), kSide, kSide);
+  const auto product = a.contract(a, Pairs<1>{Eigen::IndexPair<Index>(1, 0)});
+  checkIsOneHopperKernel(c, product);
+  checkIsOneHopperKernel(c, product.cwiseMax(half(0)));
 }
 
 TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngine())) {

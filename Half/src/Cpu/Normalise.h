@@ -24,7 +24,7 @@ struct SoftmaxStep {
 };
 
 struct LayerNormStep {
-  float epsilon;
+  double epsilon;
 
   static float padding(float first) { return first; }
   void operator()(const VectorColumn& column, Index length) const {

@@ -18,19 +18,24 @@ class Destination {
 
   const View& view() const { return view_; }
 
-  void redirect() {
+  template <class T, bool Reordered>
+  void expectStrides() {
+    gpu::expectStrides<T, Reordered>(view_);
+  }
+
+  HALF_NOINLINE void redirect() {
     const View scratch = view_.scratchLike(context_);
     copies_.emplace_back(view_, scratch);
     view_ = scratch;
   }
 
-  void apply(const Extents& extents, const Cuts& cuts) {
+  HALF_NOINLINE void apply(const Extents& extents, const Cuts& cuts) {
     if (applyView(view_.layout, extents, cuts)) return;
     redirect();
     Index kept = 1;
     for (const Cut& cut : cuts) kept *= cut.count;
     // All of the scratch is copied back, so it must hold the elements that the view leaves out.
-    if (kept < view_.layout.size()) view_.copy(context_, view_, copies_.back().first);
+    if (kept < view_.layout.size()) copyView(context_, view_.copyKernels, view_, copies_.back().first);
     applyView(view_.layout, extents, cuts);
   }
 
@@ -41,8 +46,9 @@ class Destination {
     return reinterpret_cast<T*>(view_.data());
   }
 
-  void finish() {
-    for (; !copies_.empty(); copies_.pop_back()) view_.copy(context_, copies_.back().first, copies_.back().second);
+  HALF_NOINLINE void finish() {
+    for (; !copies_.empty(); copies_.pop_back())
+      copyView(context_, view_.copyKernels, copies_.back().first, copies_.back().second);
   }
 
  private:
@@ -50,6 +56,13 @@ class Destination {
   View view_;
   std::vector<std::pair<View, View>> copies_;
 };
+
+/// For a kernel that chooses its own order of traversal.
+template <class Tree>
+void expectReordering(Destination& destination, const Tree& tree, View* leaves) {
+  destination.expectStrides<typename Tree::Scalar, true>();
+  expectStrides<true>(&tree, leaves);
+}
 
 /// Below this many elements a strided access costs less than another launch.
 inline constexpr Index kWorthTransposing = Index{1} << 16;
@@ -59,7 +72,7 @@ inline bool worthTransposing(const View& view) {
 }
 
 /// Copies the leaves that a kernel writing `destination` could not read correctly, or only slowly.
-inline void prepareLeaves(Context& context, Views leaves, const View& destination) {
+HALF_NOINLINE inline void prepareLeaves(Context& context, Views leaves, const View& destination) {
   for (View& leaf : leaves) {
     const bool clobbered = leaf.overlaps(destination) && !leaf.sameElements(destination);
     if (clobbered || !leaf.fitsKernels() || worthTransposing(leaf)) materialise(context, leaf);
@@ -67,7 +80,7 @@ inline void prepareLeaves(Context& context, Views leaves, const View& destinatio
 }
 
 /// Reorders the traversal to suit the leaves, if more of them are transposed than not.
-inline void followLeaves(Context& context, Destination& destination, Views leaves) {
+HALF_NOINLINE inline void followLeaves(Context& context, Destination& destination, Views leaves) {
   const View* leader = nullptr;
   int votes = 0;
   for (const View& leaf : leaves) {
@@ -88,7 +101,10 @@ inline void followLeaves(Context& context, Destination& destination, Views leave
 /// `Shuffled` says whether the assignment has a shuffle at all; without one the tiled kernel is not compiled.
 template <bool Shuffled, class Tree>
 void assign(Context& context, Destination& destination, const Tree& tree, View* leaves) {
-  if constexpr (Shuffled) followLeaves(context, destination, {leaves, Tree::kLeaves});
+  if constexpr (Shuffled) {
+    expectReordering(destination, tree, leaves);
+    followLeaves(context, destination, {leaves, Tree::kLeaves});
+  }
   if (!destination.view().fitsKernels()) destination.redirect();
   prepareLeaves(context, {leaves, Tree::kLeaves}, destination.view());
   if constexpr (Shuffled) {

@@ -13,10 +13,11 @@ namespace Half::HALF_ISA::internal::gpu {
 
 class Context {
  public:
-  explicit Context(Stream stream) : device_(Device::of(stream)), current_(device_.number), stream_(stream) {}
+  HALF_NOINLINE explicit Context(Stream stream)
+      : device_(Device::of(stream)), current_(device_.number), stream_(stream) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  ~Context() {
+  HALF_NOINLINE ~Context() {
     for (void* memory : scratch_) device_.release(memory, stream_);
   }
 

@@ -51,7 +51,7 @@ struct Divider {
   std::uint32_t narrowReciprocal;
   int shift;
 
-  static Divider by(Index divisor) {
+  HALF_NOINLINE static Divider by(Index divisor) {
     __extension__ using Wide = unsigned __int128;
     const int shift = log2Up(divisor);
     const auto reciprocal = static_cast<std::uint64_t>(((Wide{1} << (63 + shift)) + divisor - 1) / divisor);
@@ -88,7 +88,7 @@ struct Strides {
   Divider extent[Capacity];
   Index stride[Capacity];
 
-  static Strides of(const Layout& layout) {
+  HALF_NOINLINE static Strides of(const Layout& layout) {
     Strides strides = {};
     strides.extent[0].divisor = strides.stride[0] = 1;
     strides.last = greater(layout.modes.size() - 1, 0);

@@ -8,7 +8,7 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <map>
+#include <forward_list>
 #include <mutex>
 #include <string>
 
@@ -21,15 +21,25 @@ class PerDevice {
   template <class... Arguments>
   const T& get(int device, const Arguments&... arguments) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (const auto found = values_.find(device); found != values_.end()) return found->second;
+    for (const Entry& entry : entries_) {
+      if (entry.device == device) return entry.value;
+    }
     const OnDevice there(device);
     const BesideCapture allowed;
-    return values_.try_emplace(device, arguments...).first->second;
+    return entries_.emplace_front(device, arguments...).value;
   }
 
  private:
+  struct Entry {
+    int device;
+    T value;
+
+    template <class... Arguments>
+    explicit Entry(int number, const Arguments&... arguments) : device(number), value(arguments...) {}
+  };
+
   std::mutex mutex_;
-  std::map<int, T> values_;
+  std::forward_list<Entry> entries_;
 };
 
 /// A pool of our own, because the default one returns its memory at every synchronisation, and that setting belongs to
@@ -89,7 +99,7 @@ class Device {
   static const Device& of(Stream stream) { return numbered(deviceOf(stream)); }
 
   /// The memory may be used by work queued on `stream` from now on.
-  void* allocate(std::size_t bytes, Stream stream) const {
+  HALF_NOINLINE void* allocate(std::size_t bytes, Stream stream) const {
     void* memory = nullptr;
     if (bytes == 0) return memory;
     const OnDevice here(number);
@@ -109,7 +119,7 @@ class Device {
 
   /// Frees memory once the work queued so far is done; without a pool it waits for that. Destructors call this, so it
   /// cannot throw. A device that has failed reports that again at the next checked call.
-  void release(void* memory, Stream stream) const noexcept {
+  HALF_NOINLINE void release(void* memory, Stream stream) const noexcept {
     if (memory == nullptr) return;
     const OnDevice here(number);
     if (usesPool) {

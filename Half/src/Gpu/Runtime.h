@@ -27,7 +27,7 @@ inline bool succeeded(Status status) noexcept {
   throw DeviceError(action + " failed: " + HALF_GPU_API(GetErrorString)(status), static_cast<int>(status));
 }
 
-inline void check(Status status, const char* action) {
+HALF_NOINLINE inline void check(Status status, const char* action) {
   if (status != HALF_GPU_API(Success)) fail(status, action);
 }
 

@@ -11,11 +11,21 @@
 
 namespace Half::HALF_ISA::internal::gpu {
 
+struct View;
+
+/// The ways to copy a view. They are pointers, so that a program compiles only those that its expressions may need.
+struct CopyKernels {
+  using Launch = void (*)(Context&, const View& to, const View& from);
+  /// For any layouts.
+  Launch byElement = nullptr;
+  /// At memory's speed, for a destination that is not transposed and for one that is.
+  Launch inPacks = nullptr, inTiles = nullptr;
+};
+
 struct View {
   char* base;
   int elementBytes;
-  /// Copies a view of this element type. A pointer, so that only the types in use get copy kernels.
-  void (*copy)(Context&, View to, View from);
+  CopyKernels copyKernels;
   Layout layout;
 
   char* address(Index offset) const { return base + offset * elementBytes; }
@@ -26,11 +36,11 @@ struct View {
   /// A dense view of new scratch memory with as many elements.
   View scratchLike(Context& context) const {
     const Index size = layout.size();
-    return {context.scratch<char>(size * elementBytes), elementBytes, copy, Layout::dense(size)};
+    return {context.scratch<char>(size * elementBytes), elementBytes, copyKernels, Layout::dense(size)};
   }
 
   /// Judged by the ends alone, so views that interleave count as overlapping.
-  bool overlaps(const View& other) const {
+  HALF_NOINLINE bool overlaps(const View& other) const {
     const auto number = [](const char* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
     return number(begin()) < number(other.end()) && number(other.begin()) < number(end());
   }
@@ -40,7 +50,7 @@ struct View {
   }
 
   /// Whether every run of adjacent elements starts at a multiple of this many of them in memory.
-  bool runsAreAligned(int elements = kPackSize) const {
+  HALF_NOINLINE bool runsAreAligned(int elements = kPackSize) const {
     bool aligned = reinterpret_cast<std::uintptr_t>(data()) % (elements * elementBytes) == 0;
     for (const Mode& mode : layout.modes) aligned &= mode.stride == 1 || mode.stride % elements == 0;
     return aligned;
@@ -48,7 +58,9 @@ struct View {
 
   bool fitsKernels() const { return layout.modes.size() <= kMaxModes; }
 
-  Access access() const { return {data(), begin(), end(), layout.size(), elementBytes, Strides<>::of(layout)}; }
+  HALF_NOINLINE Access access() const {
+    return {data(), begin(), end(), layout.size(), elementBytes, Strides<>::of(layout)};
+  }
 };
 
 /// The views that a tree's leaves read, in the tree's order.

@@ -30,7 +30,7 @@ struct Layout {
   }
 
   /// Keeps the modes as few as possible, so that equal maps have equal modes.
-  void append(const Mode& mode) {
+  HALF_NOINLINE void append(const Mode& mode) {
     if (mode.extent == 1) return;
     if (!modes.empty() && modes.back().extent * modes.back().stride == mode.stride) {
       modes.back().extent *= mode.extent;
@@ -45,15 +45,19 @@ struct Layout {
     return result;
   }
 
-  Index size() const { return productOf(extents()); }
+  Index size() const {
+    Index product = 1;
+    for (const Mode& mode : modes) product *= mode.extent;
+    return product;
+  }
 
-  Index lowest() const {
+  HALF_NOINLINE Index lowest() const {
     Index result = offset;
     for (const Mode& mode : modes) result += std::min<Index>(0, (mode.extent - 1) * mode.stride);
     return result;
   }
 
-  Index highest() const {
+  HALF_NOINLINE Index highest() const {
     Index result = offset;
     for (const Mode& mode : modes) result += std::max<Index>(0, (mode.extent - 1) * mode.stride);
     return result;
@@ -73,7 +77,7 @@ struct Layout {
   bool isTransposed() const { return unitMode() > 0 && std::abs(modes[0].stride) > 1; }
 
   /// The modes in the order in which memory holds them; those that only repeat elements come last.
-  AxisList memoryOrder() const {
+  HALF_NOINLINE AxisList memoryOrder() const {
     return axesSortedBy(modes.size(), [&](int i) {
       return modes[i].stride == 0 ? (std::numeric_limits<Index>::max)() : std::abs(modes[i].stride);
     });
@@ -87,7 +91,7 @@ struct AxisModes {
   int first[kMaxRank + 1];
 
   /// Fails where an axis would end inside a mode whose extent it does not divide.
-  bool split(const Layout& layout, const Extents& extents) {
+  HALF_NOINLINE bool split(const Layout& layout, const Extents& extents) {
     const Mode* next = layout.modes.begin();
     Mode rest = {1, 0};
     for (int axis = 0; axis < extents.size(); ++axis) {
@@ -125,7 +129,7 @@ struct Cut {
 using Cuts = ShortList<Cut>;
 
 /// The view that takes whole axes in the given order.
-inline Cuts reordering(const Extents& extents, const AxisList& order) {
+HALF_NOINLINE inline Cuts reordering(const Extents& extents, const AxisList& order) {
   Cuts cuts;
   for (const int axis : order) cuts.push({axis, 0, extents[axis], 1, 1});
   return cuts;
@@ -133,7 +137,7 @@ inline Cuts reordering(const Extents& extents, const AxisList& order) {
 
 /// Applies a view to a tensor of the given extents. Where no layout can express the result, which never happens to a
 /// dense one, it returns false and changes nothing.
-inline bool applyView(Layout& layout, const Extents& extents, const Cuts& cuts) {
+HALF_NOINLINE inline bool applyView(Layout& layout, const Extents& extents, const Cuts& cuts) {
   AxisModes input;
   if (!input.split(layout, extents)) return false;
   Layout output;

@@ -4,6 +4,7 @@
 #ifndef HALF_SHAPE_SHORT_LIST_H
 #define HALF_SHAPE_SHORT_LIST_H
 
+#include "../Backend/Macros.h"
 #include "Multiples.h"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ class ShortList {
     for (const T& item : items) push(item);
   }
   ShortList(const ShortList& other) { *this = other; }
-  ShortList& operator=(const ShortList& other) {
+  HALF_NOINLINE ShortList& operator=(const ShortList& other) {
     if (this != &other) std::copy_n(other.items_, size_ = other.size_, items_);
     return *this;
   }

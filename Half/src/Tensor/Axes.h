@@ -27,12 +27,13 @@ ShortList<Index> entriesOf([[maybe_unused]] const List& list) {
 }
 
 /// Turns a list with an entry for each axis from the user's order to storage order, or back.
-inline Extents inOtherOrder(Extents list, bool rowMajor) {
+HALF_NOINLINE inline Extents inOtherOrder(Extents list, bool rowMajor) {
   if (rowMajor) std::reverse(list.begin(), list.end());
   return list;
 }
 
-/// The extents of an operand, and the name of the operation for messages.
+/// The extents of an operand, and the name of the operation for messages. The checks stay out of line, because every
+/// node of every expression would compile them again.
 struct Operation {
   const char* name;
   const Extents& extents;
@@ -40,7 +41,7 @@ struct Operation {
 
   int rank() const { return extents.size(); }
 
-  std::string spell(const Extents& shape) const {
+  HALF_NOINLINE std::string spell(const Extents& shape) const {
     std::string text = "[";
     for (const Index extent : inOtherOrder(shape, rowMajor))
       text += (text.size() > 1 ? ", " : "") + std::to_string(extent);
@@ -49,14 +50,32 @@ struct Operation {
 
   [[noreturn]] void reject(const std::string& cause) const { throw std::invalid_argument(name + (": " + cause)); }
 
-  int axis(Index named) const {
+  HALF_NOINLINE int axis(Index named) const {
     if (named < 0 || named >= rank()) {
       reject("axis " + std::to_string(named) + " is not one of a tensor of rank " + std::to_string(rank()));
     }
     return storageAxis(named, rank(), rowMajor);
   }
 
-  AxisList axes(const ShortList<Index>& named) const {
+  HALF_NOINLINE void match(const Extents& other) const {
+    if (other != extents) reject(spell(extents) + " and " + spell(other));
+  }
+
+  HALF_NOINLINE void receive(const Extents& from) const {
+    if (from != extents) reject("cannot assign a tensor of shape " + spell(from) + " to one of " + spell(extents));
+  }
+
+  HALF_NOINLINE Extents reshaped(const ShortList<Index>& entries) const {
+    const Extents result = inOtherOrder(entries, rowMajor);
+    bool fits = productOf(result) == productOf(extents);
+    for (const Index extent : result) fits &= extent >= 0;
+    if (!fits) reject("cannot turn " + spell(extents) + " into " + spell(result));
+    return result;
+  }
+
+  Lines lines(Index named) const { return Lines::along(extents, axis(named)); }
+
+  HALF_NOINLINE AxisList axes(const ShortList<Index>& named) const {
     AxisList list;
     for (const Index one : named) {
       if (list.contains(axis(one))) reject("axis " + std::to_string(one) + " is named twice");
@@ -66,7 +85,7 @@ struct Operation {
   }
 
   /// A list that has an entry for each axis, none below `least`.
-  Extents perAxis(const ShortList<Index>& entries, Index least) const {
+  HALF_NOINLINE Extents perAxis(const ShortList<Index>& entries, Index least) const {
     if (entries.size() != rank()) {
       reject(std::to_string(entries.size()) + " entries were given for a tensor of rank " + std::to_string(rank()));
     }
@@ -77,11 +96,11 @@ struct Operation {
     return inOtherOrder(entries, rowMajor);
   }
 
-  Cuts whole() const {
+  HALF_NOINLINE Cuts whole() const {
     return reordering(extents, axesSortedBy(rank(), [](int) { return 0; }));
   }
 
-  Cuts slice(const Extents& starts, const Extents& sizes) const {
+  HALF_NOINLINE Cuts slice(const Extents& starts, const Extents& sizes) const {
     Cuts cuts;
     for (int i = 0; i < rank(); ++i) {
       if (sizes[i] > extents[i] - starts[i]) {
@@ -156,16 +175,10 @@ AxisList reducedAxesOf(const Xpr& xpr, const Extents& extents) {
   }
 }
 
-/// The lines that a node of the kind Scan or Normalisation works along.
+/// The lines that a node of the kind Scan works along.
 template <class Xpr>
 Lines linesOf(const Xpr& xpr, const Extents& extents) {
-  const char* name = "scan";
-  if constexpr (kIsKind<Xpr, Kind::Normalisation>) {
-    name = Xpr::kKind == Normalisation::LayerNorm ? "layerNorm"
-           : Xpr::kKind == Normalisation::Softmax ? "softmax"
-                                                  : "logSoftmax";
-  }
-  return Lines::along(extents, Operation{name, extents, kIsRowMajor<Xpr>}.axis(xpr.axis()));
+  return Operation{"scan", extents, kIsRowMajor<Xpr>}.lines(xpr.axis());
 }
 
 /// The result has the first operand's free axes, then the second's.

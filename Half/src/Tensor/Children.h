@@ -37,6 +37,11 @@ HALF_CHILDREN(5, x.ifExpression(), x.thenExpression(), x.elseExpression())
 HALF_CHILDREN(6, x.arg1Expression(), x.arg2Expression(), x.arg3Expression())
 #undef HALF_CHILDREN
 
+template <class Xpr>
+auto childrenBy(const Xpr& x, Preference<6>) -> decltype(x.operands()) {
+  return x.operands();
+}
+
 /// A tuple of references.
 template <class Xpr>
 auto childrenOf(const Xpr& xpr) {

@@ -23,7 +23,8 @@ enum class Kind {
   ArgReduction,
   Scan,
   Trace,
-  Normalisation,
+  /// An operation of ours that describes itself.
+  Own,
   Contraction,
   Convolution,
   Concatenation,
@@ -47,8 +48,8 @@ template <Eigen::DenseIndex Axis, class X>
 KindIs<Kind::Cut> kindOf(const Eigen::TensorChippingOp<Axis, X>*);
 template <class Reducer, class Axes, class X>
 KindIs<Kind::Reduction> kindOf(const Eigen::TensorReductionOp<Reducer, Axes, X>*);
-template <Normalisation Which, class X>
-KindIs<Kind::Normalisation> kindOf(const NormalisationOp<Which, X>*);
+template <class... Parts>
+KindIs<Kind::Own> kindOf(const OwnOp<Parts...>*);
 template <int Rank, class Lhs, class Rhs>
 KindIs<Kind::Contraction> kindOf(const EinsumOp<Rank, Lhs, Rhs>*);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Our own nodes of tensor expressions, and the public functions that make them.
+// Our own nodes of tensor expressions, and einsum.
 
 #ifndef HALF_TENSOR_NODES_H
 #define HALF_TENSOR_NODES_H
@@ -8,7 +8,9 @@
 #include "Traits.h"
 
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace Half::HALF_ISA::internal {
 
@@ -19,18 +21,16 @@ template <class Xpr>
 inline constexpr bool kIsRowMajor =
     int{Eigen::internal::traits<std::remove_const_t<Xpr>>::Layout} == int{Eigen::RowMajor};
 
-enum class Normalisation { Softmax, LogSoftmax, LayerNorm };
-
-template <Normalisation Kind, class Operand>
-class NormalisationOp;
+template <class Description, class... Operands>
+class OwnOp;
 
 template <int Rank, class Lhs, class Rhs>
 class EinsumOp;
 
-/// The traits of a read-only node with the scalar, index type and layout of `Model`.
-template <class Model, int Rank>
+/// The traits of a read-only node with the index type and layout of `Model`.
+template <class Model, int Rank, class T = ScalarOf<Model>>
 struct NodeTraits {
-  using Scalar = ScalarOf<Model>;
+  using Scalar = T;
   using StorageKind = typename Eigen::internal::traits<Model>::StorageKind;
   using Index = typename Eigen::internal::traits<Model>::Index;
   using PointerType = Scalar*;
@@ -43,9 +43,9 @@ struct NodeTraits {
 
 namespace Eigen::internal {
 
-template <Half::internal::Normalisation Kind, class Operand>
-struct traits<Half::internal::NormalisationOp<Kind, Operand>>
-    : Half::internal::NodeTraits<Operand, Half::internal::kRankOf<Operand>> {};
+template <class Description, class Model, class... Others>
+struct traits<Half::internal::OwnOp<Description, Model, Others...>>
+    : Half::internal::NodeTraits<Model, Description::kRank, typename Description::Scalar> {};
 
 template <int Rank, class Lhs, class Rhs>
 struct traits<Half::internal::EinsumOp<Rank, Lhs, Rhs>> : Half::internal::NodeTraits<Lhs, Rank> {};
@@ -71,25 +71,37 @@ class Node : public Eigen::TensorBase<Derived, Eigen::ReadOnlyAccessors> {
   friend Derived;
 };
 
-template <Normalisation Kind, class Operand>
-class NormalisationOp : public Node<NormalisationOp<Kind, Operand>> {
-  static_assert(kIsHalf<Operand> || std::is_same_v<ScalarOf<Operand>, float>,
-                "softmax, logSoftmax and layerNorm take a tensor of half or float");
+template <std::size_t At, class Operand>
+struct NestedOperand {
+  typename Operand::Nested operand;
+};
 
+/// Unlike a std::tuple it is trivially copyable, as a GPU compiler needs a node to be.
+template <class Numbers, class... Operands>
+struct NestedOperands;
+template <std::size_t... At, class... Operands>
+struct NestedOperands<std::index_sequence<At...>, Operands...> : NestedOperand<At, Operands>... {
+  std::tuple<const Operands&...> tied() const { return {NestedOperand<At, Operands>::operand...}; }
+};
+
+/// The node of an operation that kernels compute whole. Its `Description` is trivially copyable, and has
+///
+///   Scalar, kRank                                  the result's
+///   extents(const Extents* operands)               the result's, in storage order; throws if the operands do not fit
+///   onCpu(workers, Scalar* out, evaluators...)     `out` is dense, not empty, and overlaps no operand
+///   onGpu(evaluation, destination, operands...)    where HALF_GPU_KERNELS is defined; the result is not empty
+template <class Description, class... Operands>
+class OwnOp : public Node<OwnOp<Description, Operands...>> {
  public:
-  static constexpr Normalisation kKind = Kind;
+  explicit OwnOp(const Description& description, const Operands&... operands)
+      : description_(description), operands_{{operands}...} {}
 
-  NormalisationOp(const Operand& operand, Eigen::Index axis, float epsilon)
-      : operand_(operand), axis_(axis), epsilon_(epsilon) {}
-
-  HALF_FUNC const Bare<typename Operand::Nested>& expression() const { return operand_; }
-  Eigen::Index axis() const { return axis_; }
-  float epsilon() const { return epsilon_; }
+  const Description& description() const { return description_; }
+  std::tuple<const Operands&...> operands() const { return operands_.tied(); }
 
  private:
-  typename Operand::Nested operand_;
-  Eigen::Index axis_;
-  float epsilon_;
+  Description description_;
+  NestedOperands<std::index_sequence_for<Operands...>, Operands...> operands_;
 };
 
 template <int Rank, class Lhs, class Rhs>
@@ -121,28 +133,6 @@ const Derived& derived(const TensorExpression<Derived>& xpr) {
 }
 
 }  // namespace HALF_ISA::internal
-
-/// exp(x) / sum(exp(x)) along `axis`, within 1 ulp at any length. An entry of -inf gives +0; a line with a NaN or +inf,
-/// or with only -inf, gives NaN.
-template <class X>
-HALF_TAGGED internal::NormalisationOp<internal::Normalisation::Softmax, X> softmax(
-    const internal::TensorExpression<X>& x, Eigen::Index axis) {
-  return {internal::derived(x), axis, 0};
-}
-
-/// The logarithm of `softmax`, within 1 ulp.
-template <class X>
-HALF_TAGGED internal::NormalisationOp<internal::Normalisation::LogSoftmax, X> logSoftmax(
-    const internal::TensorExpression<X>& x, Eigen::Index axis) {
-  return {internal::derived(x), axis, 0};
-}
-
-/// (x - mean) / sqrt(variance + epsilon) along `axis`, within 1 ulp. The variance divides by the length.
-template <class X>
-HALF_TAGGED internal::NormalisationOp<internal::Normalisation::LayerNorm, X> layerNorm(
-    const internal::TensorExpression<X>& x, Eigen::Index axis, float epsilon = 1e-5F) {
-  return {internal::derived(x), axis, epsilon};
-}
 
 /// A contraction in NumPy's notation, such as "bij,bjk->bik", with a result of the given rank. Throws
 /// std::invalid_argument for a bad text.

@@ -23,20 +23,12 @@ Extents extentsGiven(const Xpr& xpr, [[maybe_unused]] const Device& device, cons
   const Extents& input = operands[0];
   Extents result;
   if constexpr (kIsKind<Xpr, Kind::Map, Kind::Nullary, Kind::ForcedEvaluation>) {
-    const Operation map = {"coefficient-wise operands differ", input, kRowMajor};
-    for (int i = 1; i < count; ++i) {
-      if (operands[i] != input) map.reject(map.spell(input) + " and " + map.spell(operands[i]));
-    }
+    for (int i = 1; i < count; ++i) Operation{"coefficient-wise operands differ", input, kRowMajor}.match(operands[i]);
     result = input;
   } else if constexpr (kIsNode<Eigen::TensorLayoutSwapOp, Xpr>) {
     result = input;
   } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
-    const Operation reshape = {"reshape", input, kRowMajor};
-    result = inOtherOrder(entriesOf(xpr.dimensions()), kRowMajor);
-    if (productOf(result) != productOf(input) ||
-        std::any_of(result.begin(), result.end(), [](Index n) { return n < 0; })) {
-      reshape.reject("cannot turn " + reshape.spell(input) + " into " + reshape.spell(result));
-    }
+    result = Operation{"reshape", input, kRowMajor}.reshaped(entriesOf(xpr.dimensions()));
   } else if constexpr (kIsKind<Xpr, Kind::Shuffle, Kind::Cut>) {
     int chipped = -1;
     if constexpr (kRankOf<Xpr> < kRankOf<Bare<decltype(xpr.expression())>>)
@@ -49,9 +41,11 @@ Extents extentsGiven(const Xpr& xpr, [[maybe_unused]] const Device& device, cons
     for (int axis = 0; axis < input.size(); ++axis) {
       if (!reduced.contains(axis)) result.push(input[axis]);
     }
-  } else if constexpr (kIsKind<Xpr, Kind::Scan, Kind::Normalisation>) {
+  } else if constexpr (kIsKind<Xpr, Kind::Scan>) {
     linesOf(xpr, input);
     result = input;
+  } else if constexpr (kIsKind<Xpr, Kind::Own>) {
+    result = xpr.description().extents(operands);
   } else if constexpr (kIsKind<Xpr, Kind::Contraction>) {
     result = indicesOf(xpr, input, operands[1]).result;
   } else if constexpr (kIsKind<Xpr, Kind::Convolution>) {
@@ -80,7 +74,7 @@ Extents extentsOf(const Xpr& xpr, [[maybe_unused]] const Device& device) {
     return inOtherOrder(entriesOf(xpr.dimensions()), kIsRowMajor<Xpr>);
   } else {
     const auto given = [&](const auto&... children) {
-      static_assert(!kIsKind<Xpr, Kind::Map, Kind::Contraction, Kind::Convolution, Kind::Concatenation> ||
+      static_assert(!kIsKind<Xpr, Kind::Map, Kind::Contraction, Kind::Convolution, Kind::Concatenation, Kind::Own> ||
                         ((kIsRowMajor<Bare<decltype(children)>> == kIsRowMajor<Xpr>) && ...),
                     "the operands must have the same layout");
       const Extents operands[] = {extentsOf(children, device)..., Extents()};
@@ -95,10 +89,7 @@ template <class Lhs, class Rhs, class Device>
 Extents checkAssignment(const Lhs& lhs, const Rhs& rhs, const Device& device) {
   static_assert(kIsRowMajor<Lhs> == kIsRowMajor<Rhs>, "both sides of an assignment must have the same layout");
   const Extents to = extentsOf(lhs, device), from = extentsOf(rhs, device);
-  const Operation assignment = {"assignment", to, kIsRowMajor<Lhs>};
-  if (from != to)
-    assignment.reject("cannot assign a tensor of shape " + assignment.spell(from) + " to one of " +
-                      assignment.spell(to));
+  Operation{"assignment", to, kIsRowMajor<Lhs>}.receive(from);
   return to;
 }
 

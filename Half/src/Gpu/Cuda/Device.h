@@ -92,7 +92,7 @@ inline void allowAllSharedMemory(const void* function, const Device& device) {
         "reserving shared memory");
 }
 
-inline void launchFunction(const void* function, const void* kernel, const Grid& grid, Stream stream) {
+HALF_NOINLINE inline void launchFunction(const void* function, const void* kernel, const Grid& grid, Stream stream) {
   constexpr std::size_t kSharedBytesByDefault = 48 * 1024;
   if (grid.sharedBytes > kSharedBytesByDefault) allowAllSharedMemory(function, Device::current());
   void* arguments[] = {const_cast<void*>(kernel)};

@@ -77,12 +77,20 @@ class FragmentReader {
 
 #undef HALF_LDMATRIX
 
+/// Beside the Hopper engine this one gets only misaligned operands, which never run steadily.
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
+inline constexpr bool kGetsAlignedOperands = false;
+#else
+inline constexpr bool kGetsAlignedOperands = true;
+#endif
+
 /// Four warps, each with 64 x 64 of the tile.
 template <class Copy>
 class MmaCore : public Copy {
  public:
   static constexpr int kThreads = 128, kStagedColumns = kTileColumns;
-  static constexpr bool kLoadsAhead = false, kHasSteadyLoop = std::is_same_v<Copy, CopyAsynchronously>;
+  static constexpr bool kLoadsAhead = false,
+                        kHasSteadyLoop = kGetsAlignedOperands && std::is_same_v<Copy, CopyAsynchronously>;
 
   /// Which operands are depth-major, and whether this warp's part of the tile is outside the result.
   struct Layouts {

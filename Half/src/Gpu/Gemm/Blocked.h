@@ -296,7 +296,7 @@ struct Launch {
   Schedule schedule;
   int stages;
 
-  static Launch of(const Context& context, const Problem& problem, double throughput) {
+  HALF_NOINLINE static Launch of(const Context& context, const Problem& problem, double throughput) {
     static_assert(staging::bytes(kTileColumns, sizeof(float)) <= 2 * kStageBytes);
     const auto room = static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kStageBytes;
     // Two blocks on a multiprocessor fill each other's pauses, which is worth more than a third stage.

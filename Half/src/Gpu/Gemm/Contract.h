@@ -93,14 +93,14 @@ class Preparation {
   static void place(Context& context, const Planner& planner, const StridedIndices& indices, Plan& plan, int which,
                     View& operand) {
     if (plan.repacked[which]) {
-      View packed = {nullptr, operand.elementBytes, operand.copy, {}};
+      View packed = {nullptr, operand.elementBytes, operand.copyKernels, {}};
       operand.layout.modes = {};
       planner.forEachPacked(plan, which, [&](int i, Index stride) {
         operand.layout.append({indices[i].extent, indices[i].stride[which]});
         packed.layout.append({indices[i].extent, stride});
       });
       packed.base = reinterpret_cast<char*>(context.scratch<half>(packed.layout.highest() + 1));
-      packed.copy(context, packed, operand);
+      copyView(context, operand.copyKernels, packed, operand);
       operand = packed;
     }
     plan.operands[which].data = reinterpret_cast<const half*>(operand.data());

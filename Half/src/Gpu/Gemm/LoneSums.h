@@ -83,7 +83,7 @@ class LoneSums {
     float* const sums = context.scratch<float>(count);
     sumRuns(context, programOf(Load<Element>(), &operand), productOf(extents) / count, count, sums);
     // Nothing copies this view, so it needs no kernels for that.
-    return {reinterpret_cast<char*>(sums), sizeof(float), nullptr, terms};
+    return {reinterpret_cast<char*>(sums), sizeof(float), {}, terms};
   }
 
   ContractionIndices shape_, rest_;

@@ -85,7 +85,7 @@ struct Schedule {
   Index units, fullGroups, blocksPerSlice, longerSlices;
   Divider matrixUnits, splits, groupUnits, groupHeight, lastGroupHeight, termBlocks;
 
-  static Schedule of(const Problem& problem, const Tiling& tiling) {
+  HALF_NOINLINE static Schedule of(const Problem& problem, const Tiling& tiling) {
     const Index down = divideUp(problem.a.width, Index{tiling.tileRows} * tiling.clusterM);
     const Index across = divideUp(problem.b.width, tiling.tileColumns);
     const Index group = kGroupTiles / tiling.clusterM, slices = tiling.splits * tiling.clusterK;

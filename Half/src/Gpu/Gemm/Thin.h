@@ -59,13 +59,17 @@ struct Side {
   }
 };
 
-template <int Vectors>
-struct Kernel {
-  static constexpr int kMaxThreads = kBlockThreads;
-
+struct Plan {
   Side matrix, vectors;
   Divider tiles, splits;
-  Index depth, sliceDepth, batchStride, splitStride;
+  Index depth, sliceDepth, batchStride;
+};
+
+template <int Vectors>
+struct Kernel : Plan {
+  static constexpr int kMaxThreads = kBlockThreads;
+
+  Index splitStride;
   float* partials;
 
   HALF_KERNEL_FUNC void operator()() const {
@@ -134,8 +138,7 @@ inline bool suits(const Problem& problem, const Throughput& throughput) {
          wide * problem.depth * problem.batches >= Index{1} << 16;
 }
 
-template <class Epilogue>
-void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+HALF_NOINLINE inline Plan planFor(const Context& context, const Problem& problem) {
   const Index paddedRows = roundUp(problem.a.width, kPackSize);
   Side matrix = {problem.a, 1, paddedRows}, vectors = {problem.b, paddedRows, problem.b.width};
   if (problem.a.width < problem.b.width) std::swap(matrix, vectors);
@@ -146,15 +149,18 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   const Index wanted = lesser<Index>(divideUp(Index{8} * context.multiprocessors(), tiles * problem.batches), 256);
   const Index sliceDepth =
       lesser(roundUp(divideUp(problem.depth, wanted), turn), turn / kPackSize * kMaxBlocksPerSum * kBlockDepth);
-  const Index splits = divideUp(problem.depth, sliceDepth);
-  throughPartials(context, epilogue, problem.batches, splits, [&](const Epilogue& routed) {
-    const auto start = [&](auto kernel) {
-      kernel = {matrix,         vectors,    Divider::by(tiles),           Divider::by(splits),
-                problem.depth,  sliceDepth, paddedRows * problem.b.width, routed.splitStride,
-                routed.partials};
-      launch(kernel, {tiles * splits * problem.batches, kBlockThreads}, context.stream());
-    };
-    vectors.operand.width == 1 ? start(Kernel<1>()) : start(Kernel<kMostVectors>());
+  return {matrix,        vectors,    Divider::by(tiles),          Divider::by(divideUp(problem.depth, sliceDepth)),
+          problem.depth, sliceDepth, paddedRows * problem.b.width};
+}
+
+template <class Epilogue>
+void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+  const Plan plan = planFor(context, problem);
+  const Grid grid = {plan.tiles.divisor * plan.splits.divisor * problem.batches, kBlockThreads};
+  throughPartials(context, epilogue, problem.batches, plan.splits.divisor, [&](const Epilogue& routed) {
+    plan.vectors.operand.width == 1
+        ? launch(Kernel<1>{plan, routed.splitStride, routed.partials}, grid, context.stream())
+        : launch(Kernel<kMostVectors>{plan, routed.splitStride, routed.partials}, grid, context.stream());
   });
 }
 

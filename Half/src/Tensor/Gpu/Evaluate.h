@@ -18,7 +18,7 @@ constexpr bool hasKernel() {
   } else if constexpr (kIsKind<Xpr, Kind::Convolution>) {
     return holdsHalves<ChildOf<Xpr, 0>>() && holdsHalves<ChildOf<Xpr, 1>>();
   } else {
-    return kIsKind<Xpr, Kind::Normalisation, Kind::ForcedEvaluation> || isProduct<Xpr>();
+    return kIsKind<Xpr, Kind::Own, Kind::ForcedEvaluation> || isProduct<Xpr>();
   }
 }
 
@@ -29,6 +29,7 @@ void evaluateBlock(Evaluation& evaluation, const Xpr& part, Destination& whole, 
   const Extents sizes = evaluation.extents(part);
   if (productOf(sizes) == 0) return;
   Destination block(evaluation, whole.view());
+  block.expectStrides<ScalarOf<Xpr>, false>();
   block.apply(extents, Operation{"", extents, false}.slice(starts, sizes));
   evaluate(evaluation, part, block.view());
   block.finish();
@@ -59,7 +60,7 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
     evaluate<Shuffled>(evaluation, xpr.expression(), view);
   } else if constexpr (kIsKind<Xpr, Kind::ForcedEvaluation>) {
     // Users write eval() to be safe from aliasing, so the temporary is a real one.
-    view.copy(evaluation, view, evaluateToScratch(evaluation, xpr.expression()));
+    copyView(evaluation, view.copyKernels, view, evaluateToScratch(evaluation, xpr.expression()));
   } else if constexpr (Contents<Xpr>::kLowered || kIsKind<Xpr, Kind::Stored> || isConstant<Xpr>()) {
     evaluateMap<Shuffled>(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Concatenation>) {
@@ -78,8 +79,9 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
     copyCoefficients<false>(evaluation, xpr, destination.denseData<ScalarOf<Xpr>>(), view.layout.size());
   } else if constexpr (kIsKind<Xpr, Kind::Scan>) {
     evaluateScan(evaluation, xpr, destination);
-  } else if constexpr (kIsKind<Xpr, Kind::Normalisation>) {
-    evaluateNormalisation(evaluation, xpr, destination);
+  } else if constexpr (kIsKind<Xpr, Kind::Own>) {
+    std::apply([&](const auto&... operands) { xpr.description().onGpu(evaluation, destination, operands...); },
+               xpr.operands());
   } else if constexpr (kIsKind<Xpr, Kind::Convolution>) {
     evaluateConvolution(evaluation, xpr, destination);
   } else {
@@ -106,6 +108,7 @@ Destination destinationOf(Evaluation& evaluation, const Xpr& xpr) {
     Destination destination = destinationOf(evaluation, xpr.expression());
     if constexpr (!kIsKind<Xpr, Kind::Reshape>) {
       const Extents extents = evaluation.extents(xpr.expression());
+      destination.expectStrides<ScalarOf<Xpr>, kIsKind<Xpr, Kind::Shuffle>>();
       destination.apply(extents, cutsOf(xpr, extents));
     }
     return destination;

@@ -14,7 +14,7 @@ template <class Xpr, class Children = ChildrenOf<Xpr>>
 inline constexpr bool kIsOurs = false;
 template <class Xpr, class... Children>
 inline constexpr bool kIsOurs<Xpr, std::tuple<Children...>> =
-    kIsHalf<Xpr> || kIsKind<Xpr, Kind::Normalisation> || (kIsOurs<Bare<Children>> || ...);
+    kIsHalf<Xpr> || kIsKind<Xpr, Kind::Own> || (kIsOurs<Bare<Children>> || ...);
 
 template <class Lhs, class Rhs>
 using DeviceIfOurs = First<Eigen::GpuDevice, std::enable_if_t<kIsOurs<Bare<Lhs>> || kIsOurs<Bare<Rhs>>>>;
@@ -124,8 +124,8 @@ template <class Pairs, class Lhs, class Rhs, class Kernel>
 HALF_EVALUATE_WHOLE(TensorContractionOp<const Pairs, const Lhs, const Rhs, Kernel>);
 template <class Axes, class Input, class Kernel>
 HALF_EVALUATE_WHOLE(TensorConvolutionOp<const Axes, const Input, const Kernel>);
-template <Half::internal::Normalisation Kind, class X>
-HALF_EVALUATE_WHOLE(Half::internal::NormalisationOp<Kind, X>);
+template <class Description, class... Operands>
+HALF_EVALUATE_WHOLE(Half::internal::OwnOp<Description, Operands...>);
 template <int Rank, class Lhs, class Rhs>
 HALF_EVALUATE_WHOLE(Half::internal::EinsumOp<Rank, Lhs, Rhs>);
 #undef HALF_EVALUATE_WHOLE

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MPL-2.0
-// Reductions, scans, traces and normalisations: picks the reducer, and arranges the operand as lines.
+// Reductions, scans and traces: picks the reducer, and arranges the operand as lines.
 
 #ifndef HALF_TENSOR_GPU_LINES_H
 #define HALF_TENSOR_GPU_LINES_H
 
-#include "../../Gpu/Normalise.h"
-#include "../../Gpu/Normalisers.h"
+#include "../../Gpu/Reduce.h"
 #include "../../Gpu/Reducers.h"
 #include "../../Gpu/Scan.h"
 #include "../../Gpu/Statistics.h"
@@ -133,21 +132,7 @@ void evaluateScan(Evaluation& evaluation, const Xpr& xpr, Destination& destinati
   Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
   auto* const output = destination.denseData<ScalarOf<Xpr>>();
   scan<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination),
-                linesOf(xpr, evaluation.extents(xpr.expression())), xpr.exclusive(), output);
-}
-
-template <class Xpr>
-void evaluateNormalisation(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
-  using Scalar = ScalarOf<Xpr>;
-  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
-  auto* const output = destination.denseData<Scalar>();
-  const auto program = programFor<Scalar>(evaluation, operand, destination);
-  const Lines lines = linesOf(xpr, evaluation.extents(xpr.expression()));
-  if constexpr (Xpr::kKind == Normalisation::LayerNorm) {
-    normalise(evaluation, LayerNorm<Scalar>{xpr.epsilon()}, program, lines, output);
-  } else {
-    normalise(evaluation, Softmax<Scalar, Xpr::kKind == Normalisation::LogSoftmax>(), program, lines, output);
-  }
+                linesOf(xpr, operand.extents()), xpr.exclusive(), output);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -104,42 +104,48 @@ View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
 }
 
 /// Returns the tree, and appends the views of its leaves at `next`. With `Fusing`, the product that `Contents` names is
-/// not evaluated but left for a kernel to supply.
+/// not evaluated but left for a kernel to supply. The `extents` are handed up, so that no node is measured twice.
 template <bool Fusing, class Xpr>
-auto lower(Evaluation& evaluation, const Xpr& xpr, View*& next);
+auto lower(Evaluation& evaluation, const Xpr& xpr, View*& next, Extents* extents = nullptr);
 
 template <bool Fusing, class Xpr, std::size_t... At>
-auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, std::index_sequence<At...>) {
+auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, Extents* extents, std::index_sequence<At...>) {
   const auto children = childrenOf(xpr);
   // Braces, because the leaves must be appended in order.
   const std::tuple trees{lower<(Fusing && Contents<Xpr>::productChild() == static_cast<int>(At))>(
-      evaluation, std::get<At>(children), next)...};
+      evaluation, std::get<At>(children), next, At == 0 ? extents : nullptr)...};
   return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<At>(trees)...);
 }
 
 template <bool Fusing, class Xpr>
-auto lower([[maybe_unused]] Evaluation& evaluation, [[maybe_unused]] const Xpr& xpr, [[maybe_unused]] View*& next) {
+auto lower(Evaluation& evaluation, const Xpr& xpr, [[maybe_unused]] View*& next, Extents* extents) {
   using Scalar = ScalarOf<Xpr>;
-  if constexpr (kIsKind<Xpr, Kind::Stored>) {
-    *next++ = denseView<Scalar>(xpr.data(), xpr.size());
-    return Load<Scalar>();
-  } else if constexpr (isConstant<Xpr>()) {
-    return Constant<Scalar>{{}, xpr.functor()()};
-  } else if constexpr (kIsKind<Xpr, Kind::Map>) {
-    return lowerMap<Fusing>(evaluation, xpr, next, std::make_index_sequence<std::tuple_size_v<ChildrenOf<Xpr>>>());
-  } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
-    return lower<Fusing>(evaluation, xpr.expression(), next);
-  } else if constexpr (kIsKind<Xpr, Kind::Shuffle, Kind::Cut>) {
-    View* const first = next;
-    const auto tree = lower<Fusing>(evaluation, xpr.expression(), next);
-    const Extents extents = evaluation.extents(xpr.expression());
-    applyView(evaluation, Views{first, tree.kLeaves}, extents, cutsOf(xpr, extents));
+  if constexpr (kIsKind<Xpr, Kind::Map>) {
+    return lowerMap<Fusing>(evaluation, xpr, next, extents,
+                            std::make_index_sequence<std::tuple_size_v<ChildrenOf<Xpr>>>());
+  } else if constexpr (kIsKind<Xpr, Kind::Reshape, Kind::Shuffle, Kind::Cut>) {
+    [[maybe_unused]] View* const first = next;
+    Extents operand;
+    const auto tree = lower<Fusing>(evaluation, xpr.expression(), next, &operand);
+    if constexpr (!kIsKind<Xpr, Kind::Reshape>) {
+      expectStrides<kIsKind<Xpr, Kind::Shuffle>>(&tree, first);
+      applyView(evaluation, Views{first, tree.kLeaves}, operand, cutsOf(xpr, operand));
+    }
+    if (extents != nullptr) *extents = extentsGiven(xpr, evaluation.eigenDevice, &operand, 1);
     return tree;
-  } else if constexpr (Fusing) {
-    return Supplied<Scalar>();
   } else {
-    *next++ = evaluateToScratch(evaluation, xpr);
-    return Load<Scalar>();
+    if (extents != nullptr) *extents = evaluation.extents(xpr);
+    if constexpr (kIsKind<Xpr, Kind::Stored>) {
+      *next++ = denseView<Scalar>(xpr.data(), xpr.size());
+      return Load<Scalar>();
+    } else if constexpr (isConstant<Xpr>()) {
+      return Constant<Scalar>{{}, xpr.functor()()};
+    } else if constexpr (Fusing) {
+      return Supplied<Scalar>();
+    } else {
+      *next++ = evaluateToScratch(evaluation, xpr);
+      return Load<Scalar>();
+    }
   }
 }
 
@@ -149,17 +155,20 @@ class Lowered {
  public:
   using Tree = decltype(lower<Fusing>(std::declval<Evaluation&>(), std::declval<const Xpr&>(), std::declval<View*&>()));
 
-  Lowered(Evaluation& evaluation, const Xpr& xpr) : next_(leaves_), tree_(lower<Fusing>(evaluation, xpr, next_)) {}
+  Lowered(Evaluation& evaluation, const Xpr& xpr)
+      : next_(leaves_), tree_(lower<Fusing>(evaluation, xpr, next_, &extents_)) {}
   Lowered(const Lowered&) = delete;
   Lowered& operator=(const Lowered&) = delete;
 
   Tree tree() const { return tree_; }
+  const Extents& extents() const { return extents_; }
   View* leaves() { return Tree::kLeaves > 0 ? leaves_ : nullptr; }
   Views views() { return {leaves(), Tree::kLeaves}; }
 
  private:
   View leaves_[greater(Tree::kLeaves, 1)];
   View* next_;
+  Extents extents_;
   Tree tree_;
 };
 
@@ -174,6 +183,7 @@ View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
     View view = halvesOf(evaluation, xpr.expression());
     if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
       const Extents extents = evaluation.extents(xpr.expression());
+      expectStrides<half, true>(view);
       applyView(evaluation, {&view, 1}, extents, cutsOf(xpr, extents));
     }
     return view;
@@ -184,7 +194,7 @@ View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
     if constexpr (std::is_same_v<Bare<decltype(tree)>, Load<half>>) {
       return lowered.leaves()[0];
     } else {
-      const Index size = productOf(evaluation.extents(xpr));
+      const Index size = productOf(lowered.extents());
       Destination scratch(evaluation, denseView(evaluation.scratch<half>(size), size));
       assign<false>(evaluation, scratch, tree, lowered.leaves());
       return scratch.view();

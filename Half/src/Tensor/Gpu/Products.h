@@ -50,6 +50,7 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
     if (shape.depth() > 0) {
       operands[0] = halvesOf(evaluation, xpr.lhsExpression());
       operands[1] = halvesOf(evaluation, xpr.rhsExpression());
+      for (View& operand : operands) expectStrides<half, true>(operand);
     }
     if constexpr (kIsEinsum<Xpr>) {
       if (const LoneSums sums(shape); sums.beatsMatrixCores())
@@ -82,6 +83,7 @@ const auto& fusedProductOf(const Xpr& xpr) {
 template <class Xpr>
 void evaluateProduct(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
   Lowered<Xpr, true> epilogue(evaluation, xpr);
+  expectReordering(destination, epilogue.tree(), epilogue.leaves());
   descendToProduct(evaluation, xpr, epilogue.tree(), epilogue.leaves(), destination);
 }
 

@@ -45,8 +45,8 @@ bool doTheSame([[maybe_unused]] const Xpr& x, [[maybe_unused]] const Xpr& y, [[m
       if (!haveSameBytes(x.outputKernel(), y.outputKernel())) return false;
     }
     return indicesOf(x, a, b).indices == indicesOf(y, a, b).indices;
-  } else if constexpr (kIsKind<Xpr, Kind::Normalisation>) {
-    return x.axis() == y.axis() && haveSameBytes(x.epsilon(), y.epsilon());
+  } else if constexpr (kIsKind<Xpr, Kind::Own>) {
+    return haveSameBytes(x.description(), y.description());
   } else if constexpr (kIsNode<Eigen::TensorConversionOp, Xpr> || kIsNode<Eigen::TensorSelectOp, Xpr>) {
     return true;
   } else if constexpr (kIsKind<Xpr, Kind::Map>) {
@@ -69,18 +69,20 @@ bool areSame(const Xpr& x, const Xpr& y, const Device& device) {
   }
 }
 
-/// How many nodes of an expression have the type `Node`.
+/// How many nodes of an expression have the type `Node`. A constant takes only its shape from its operand.
 template <class Node, class Xpr, class Children = decltype(childrenOf(std::declval<const Xpr&>()))>
 inline constexpr int kNodesOfType = 0;
 template <class Node, class Xpr, class... Children>
 inline constexpr int kNodesOfType<Node, Xpr, std::tuple<Children...>> =
-    (int{std::is_same_v<Node, Xpr>} + ... + kNodesOfType<Node, Bare<Children>>);
+    kIsKind<Xpr, Kind::Nullary> ? 0 : (int{std::is_same_v<Node, Xpr>} + ... + kNodesOfType<Node, Bare<Children>>);
 
 /// How often `xpr` names what `node` stands for.
 template <class Node, class Xpr, class Device>
 int mentionsOf(const Node& node, const Xpr& xpr, const Device& device) {
   if constexpr (std::is_same_v<Node, Xpr>) {
     return areSame(node, xpr, device) ? 1 : 0;
+  } else if constexpr (kNodesOfType<Node, Xpr> == 0) {
+    return 0;
   } else {
     return std::apply([&](const auto&... children) { return (0 + ... + mentionsOf(node, children, device)); },
                       childrenOf(xpr));

@@ -9,44 +9,53 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
-/// Leaves the last block running, and the ring at its stage.
-template <bool ADepthMajor, bool BDepthMajor, int Count>
-HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, float (&sums)[Count], Ring& ring, int blocks) {
+/// A consumer thread's part of a tile. A narrow tile uses the first of them, so that what follows the products is
+/// compiled once for all widths.
+using Sums = float[kWidest / 2];
+
+/// Leaves the last block running, and the ring after its stage.
+template <int Columns, bool ADepthMajor, bool BDepthMajor>
+HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& ring, int blocks) {
   static_assert(kBlockDepth == 64);
   // The shuffle shows the compiler that the descriptors are the same for the whole warp.
   const auto panel = wordOfLane(threadIndex() / kWarpgroupThreads, 0) * kPanelBytes;
-  const auto startBlock = [&](auto adds) {
+  Barrier previous = ring.emptied();
+  int block = 0;
+  HALF_NO_UNROLL
+  do {
     const std::uint32_t a = descriptorOf(ring.operands() + panel),
                         b = descriptorOf(ring.operands() + loop.shared.aBytes);
     ring.filled().wait(ring.phase());
-    wgmma<ADepthMajor, BDepthMajor, adds()>(Width<2 * Count>(), sums, a, b);
-  };
-  // The first step overwrites, because setting the sums to zero would keep the tensor cores waiting.
-  startBlock(std::false_type());
-  HALF_NO_UNROLL
-  for (int block = 1; block < blocks; ++block) {
-    const Barrier previous = ring.emptied();
-    ring.advance();
-    startBlock(std::true_type());
+    // The first block overwrites, because setting the sums to zero would keep the tensor cores waiting.
+    wgmma<ADepthMajor, BDepthMajor>(Width<Columns>(), sums, a, b, block);
     // The block before this one is done; this one runs on while the next is awaited.
     awaitProducts<1>();
-    loop.release(previous);
-  }
+    loop.release(previous, block > 0 ? 1 : 0);
+    previous = ring.emptied();
+    ring.advance();
+  } while (++block < blocks);
 }
 
-/// Gives each consumer thread its sums of a tile that is `2 * Count` wide, and leaves the ring after the tile's stages.
-template <int Count>
-HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, float (&sums)[Count], Ring& ring, int blocks) {
+/// The layouts are part of the instruction.
+template <int Columns>
+HALF_KERNEL_FUNC void multiplyInLayout(const MainLoop& loop, Sums& sums, Ring& ring, int blocks) {
   if (loop.problem.a.depthMajor) {
-    loop.problem.b.depthMajor ? multiplyBlocks<true, true>(loop, sums, ring, blocks)
-                              : multiplyBlocks<true, false>(loop, sums, ring, blocks);
+    loop.problem.b.depthMajor ? multiplyBlocks<Columns, true, true>(loop, sums, ring, blocks)
+                              : multiplyBlocks<Columns, true, false>(loop, sums, ring, blocks);
   } else {
-    loop.problem.b.depthMajor ? multiplyBlocks<false, true>(loop, sums, ring, blocks)
-                              : multiplyBlocks<false, false>(loop, sums, ring, blocks);
+    loop.problem.b.depthMajor ? multiplyBlocks<Columns, false, true>(loop, sums, ring, blocks)
+                              : multiplyBlocks<Columns, false, false>(loop, sums, ring, blocks);
   }
-  ring.advance();
   awaitProducts<0>();
-  pin(sums);
+  pin<Columns / 2>(sums);
+}
+
+/// Gives each consumer thread its sums of a tile, and leaves the ring after the tile's stages.
+template <int... Widths>
+HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, WidthList<Widths...>, int width, Sums& sums, Ring& ring,
+                                   int blocks) {
+  forget(sums);
+  static_cast<void>(((width == Widths && (multiplyInLayout<Widths>(loop, sums, ring, blocks), true)) || ...));
   if (loop.shared.borrowedColumns == 0) loop.release(ring.previousEmptied());
 }
 

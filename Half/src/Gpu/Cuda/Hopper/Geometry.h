@@ -21,9 +21,12 @@ inline constexpr int kWarpgroupRows = 64, kWarpgroupThreads = 128, kLowRows = kW
 template <int... Widths>
 struct WidthList {
   static constexpr int kValues[sizeof...(Widths)] = {Widths...};
+  static constexpr bool has(int width) { return ((width == Widths) || ...); }
 };
 inline constexpr int kWidest = 256;
-using TileWidths = WidthList<16, 32, 64, 96, 128, 160, 192, 224, kWidest>;
+using TileWidths = WidthList<32, 64, 96, 128, 160, 192, 224, kWidest>;
+/// Each expression compiles a kernel of its own, so it does without those that gain under 1% on random shapes.
+using FusedTileWidths = WidthList<32, 64, 96, 128, 192, kWidest>;
 
 /// Neither kind of tile can borrow a stage, which wider ones would have to.
 inline constexpr int kWidestSplitInCluster = 128, kWidestLow = 128;

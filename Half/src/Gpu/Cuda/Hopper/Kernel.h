@@ -21,21 +21,16 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
-template <int Width, class Epilogue>
-HALF_KERNEL_FUNC void consumeTile(const MainLoop& loop, Ring& ring, int blocks) {
-  float sums[Width / 2];
-  multiplyTile(loop, sums, ring, blocks);
-  meetAtFreeTile();
-  stageTile<Epilogue>(loop, sums, ring);
-}
-
-/// Multiplies one tile and stages it, with the code for its width.
-template <class Epilogue, int... Widths>
-HALF_KERNEL_FUNC void consume(const MainLoop& loop, WidthList<Widths...>, Ring& ring, Index unit) {
+/// Multiplies one tile and stages it.
+template <class Epilogue>
+HALF_KERNEL_FUNC void consume(const MainLoop& loop, Ring& ring, Index unit) {
   const int width = loop.widthOf(unit);
   const Schedule& schedule = loop.schedules[0];
   const int blocks = schedule.longerSlices == 0 ? static_cast<int>(schedule.blocksPerSlice) : loop.work(unit).blocks;
-  static_cast<void>(((width == Widths && (consumeTile<Widths, Epilogue>(loop, ring, blocks), true)) || ...));
+  Sums sums;
+  multiplyTile(loop, std::conditional_t<Epilogue::kBare, TileWidths, FusedTileWidths>(), width, sums, ring, blocks);
+  meetAtFreeTile();
+  stageTile<Epilogue>(loop, sums, width, ring);
 }
 
 /// The consumers and the finishers have one loop, so that the expression is compiled once for both.
@@ -47,7 +42,7 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
     TanhTable(loop.shared.table()).fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
   for (Index unit = clusterIndex(); unit < loop.units; unit += clusterCount()) {
     if (consumer) {
-      warp < loop.multiplyingWarps() ? consume<Epilogue>(loop, TileWidths(), ring, unit) : meetAtFreeTile();
+      warp < loop.multiplyingWarps() ? consume<Epilogue>(loop, ring, unit) : meetAtFreeTile();
       if (storesTiles || loop.shared.borrowedColumns > 0) yieldToTma();
       if (storesTiles) meetAtFullTile();
     } else {

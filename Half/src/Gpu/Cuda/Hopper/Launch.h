@@ -97,7 +97,7 @@ inline int helpedColumns(const SharedPlan& shared, int width, Index urgent) {
 
 /// Has TMA store the tiles, if it can.
 inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& facts) {
-  if (!suitsTmaStore(tiling, facts.floatProduct)) return;
+  if (stagesFloats(tiling, facts.floatProduct)) return;
   if (const auto& matrices = facts.result.matrices) {
     loop.storing = Storing::Boxes;
     loop.resultMap = tensorMapOf(matrices->data, 5, matrices->extents, matrices->strides, kColumnGroup);
@@ -162,7 +162,7 @@ inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const Epilog
   return loop;
 }
 
-inline void launchEngine(Context& context, const Engine& engine, MainLoop loop, const void* epilogue) {
+HALF_NOINLINE inline void launchEngine(Context& context, const Engine& engine, MainLoop loop, const void* epilogue) {
   const int clusterSize = loop.tiling().clusterM * loop.tiling().clusterK;
   const Index clusters =
       loop.tiling().clusterK > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);

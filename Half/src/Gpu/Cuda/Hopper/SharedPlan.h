@@ -51,11 +51,6 @@ inline bool stagesFloats(const Tiling& tiling, bool floatProduct) {
   return floatProduct || tiling.clusterK > 1 || tiling.splits > 1;
 }
 
-/// Whether TMA could store this tiling's tiles of a bare product.
-inline bool suitsTmaStore(const Tiling& tiling, bool floatProduct) {
-  return !stagesFloats(tiling, floatProduct) && tiling.tileColumns >= kColumnGroup;
-}
-
 inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool floatProduct, bool storesTiles,
                              int tableBytes, const Capacity& capacity) {
   SharedPlan plan = {};
@@ -63,8 +58,7 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
   plan.floats = stagesFloats(tiling, floatProduct);
   plan.aBytes = (tiling.tileRows <= kLowRows ? 1 : 2) * kPanelBytes;
   plan.stageBytes = plan.aBytes + linesOfB(tiling.tileColumns, problem.b.depthMajor) * kLineBytes;
-  const int room = capacity.sharedBytes - SharedPlan::kEndBytes - tableBytes,
-            columns = greater(tiling.tileColumns, kColumnGroup);
+  const int room = capacity.sharedBytes - SharedPlan::kEndBytes - tableBytes, columns = tiling.tileColumns;
   const Index blocks = problem.blocks();
   // Borrowing for the last of enough stages pays only with TMA, which empties the stage quickly.
   const int leastStages = storesTiles && blocks >= kShallowBlocks ? kEnoughStages : kLeastStages;

@@ -5,7 +5,7 @@
 #define HALF_GPU_CUDA_HOPPER_STAGING_H
 
 #include "../MmaCore.h"
-#include "MainLoop.h"
+#include "Core.h"
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
@@ -36,23 +36,29 @@ HALF_KERNEL_FUNC void stageHalves(std::uint32_t to, int pitch, const float* sums
   }
 }
 
-template <class Epilogue, int Count>
-HALF_KERNEL_FUNC void stageTile(const MainLoop& loop, const float (&sums)[Count], const Ring& ring) {
-  constexpr int kWidth = 2 * Count, kGroup = lesser(kWidth, kColumnGroup), kWarpRows = kTileRows / kConsumerWarps;
+template <class Epilogue>
+HALF_KERNEL_FUNC void stageTile(const MainLoop& loop, const Sums& sums, int width, const Ring& ring) {
+  constexpr int kWarpRows = kTileRows / kConsumerWarps;
   const int thread = threadIndexAnew();
   char *const first = ring.tileFor(0), *const rest = ring.tileFor(loop.shared.borrowedColumns);
-  const auto tileFor = [&](int column) { return column < loop.shared.borrowedColumns ? first : rest; };
+  const auto forEachGroup = [&](auto stage) {
+    HALF_UNROLL
+    for (int column = 0; column < kWidest; column += kColumnGroup) {
+      if (column > 0 && column >= width) break;
+      stage(column < loop.shared.borrowedColumns ? first : rest, column);
+    }
+  };
   if (std::is_same_v<typename Epilogue::Product, half> && !loop.shared.floats) {
     const StagingLines lines =
-        stagingLinesOf(loop, thread, kWidth, Epilogue::kBare && loop.storing == Storing::Interleaved);
-    HALF_UNROLL
-    for (int column = 0; column < kWidth; column += kGroup)
-      stageHalves<kGroup / 2>(sharedAddress(tileFor(column)) + lines.offset + column * lines.groupPitch, lines.pitch,
-                              sums + column / 2);
+        stagingLinesOf(loop, thread, width, Epilogue::kBare && loop.storing == Storing::Interleaved);
+    forEachGroup([&](char* tile, int column) {
+      stageHalves<kColumnGroup / 2>(sharedAddress(tile) + lines.offset + column * lines.groupPitch, lines.pitch,
+                                    sums + column / 2);
+    });
   } else {
-    HALF_UNROLL
-    for (int column = 0; column < kWidth; column += kGroup)
-      stageFloats<kGroup / 2>(tileFor(column), sums + column / 2, thread / 32 * kWarpRows, column);
+    forEachGroup([&](char* tile, int column) {
+      stageFloats<kColumnGroup / 2>(tile, sums + column / 2, thread / 32 * kWarpRows, column);
+    });
   }
 }
 

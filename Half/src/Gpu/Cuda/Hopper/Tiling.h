@@ -6,8 +6,8 @@
 
 #include "Costs.h"
 
+#include <array>
 #include <limits>
-#include <tuple>
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
@@ -23,18 +23,29 @@ class TilingSearch {
     forEachOfHeight(kLowRows, visit);
   }
 
+  HALF_NOINLINE double clocks(const Tiling& tiling, const Costs& costs = kCosts) const {
+    return CostModel{problem_, floatProduct_, bare_, capacity_, costs}.clocks(tiling);
+  }
+
   /// The search takes longer than a small product, so each thread remembers its recent answers.
-  Tiling best() const {
-    using Key = std::tuple<const Capacity*, Index, Index, Index, Index, bool, double, double>;
-    thread_local std::pair<Key, Tiling> recent[kRemembered] = {};
-    const Key key = {&capacity_,       problem_.a.width,      problem_.b.width,       blocks_,
-                     problem_.batches, problem_.b.depthMajor, straddling(problem_.a), straddling(problem_.b)};
-    std::size_t hash = 0;
+  HALF_NOINLINE Tiling best() const {
+    struct Answer {
+      const Capacity* capacity;
+      std::array<double, 9> question;
+      Tiling tiling;
+    };
+    thread_local Answer recent[kRemembered] = {};
+    const auto number = [](Index n) { return static_cast<double>(n); };
+    const decltype(Answer::question) question = {
+        number(problem_.a.width),      number(problem_.b.width), number(blocks_), number(problem_.batches),
+        number(problem_.b.depthMajor), number(floatProduct_),    number(bare_),   straddling(problem_.a),
+        straddling(problem_.b)};
+    std::size_t hash = bare_ ? 1 : 0;
     for (const Index extent : {problem_.a.width, problem_.b.width, blocks_, problem_.batches})
       hash = hash * kHashFactor + static_cast<std::size_t>(extent);
-    auto& entry = recent[hash % kRemembered];
-    if (entry.first != key) entry = {key, search()};
-    return entry.second;
+    Answer& answer = recent[hash % kRemembered];
+    if (answer.capacity != &capacity_ || answer.question != question) answer = {&capacity_, question, search()};
+    return answer.tiling;
   }
 
  private:
@@ -45,11 +56,14 @@ class TilingSearch {
   /// Only wide tiles get a tail, of tiles that are not much narrower, in place of their last few waves.
   static constexpr int kNarrowestWithTail = 192, kNarrowestTail = 96, kMostWavesOfTail = 4;
 
+  bool hasCodeFor(int width) const { return bare_ || FusedTileWidths::has(width); }
+
   template <class Visit>
   void forEachOfHeight(int rows, Visit visit) const {
     const Index down = divideUp(problem_.a.width, rows), leastSlices = divideUp(blocks_, kMaxBlocksPerSum);
     for (const int width : TileWidths::kValues) {
       if (rows == kLowRows && width > kWidestLow) break;
+      if (!hasCodeFor(width)) continue;
       const Index tiles = down * divideUp(problem_.b.width, width) * problem_.batches;
       const auto offer = [&](int clusterM, int clusterK, Index splits) {
         if (clusterK * splits >= leastSlices && clusterK * splits <= blocks_)
@@ -72,17 +86,17 @@ class TilingSearch {
         offer(1, clusterK, 1);
         if (2 * tiles <= capacity_.clusters[clusterK]) offer(1, clusterK, capacity_.clusters[clusterK] / tiles);
       }
-      if (width >= greater<Index>(problem_.b.width, kColumnGroup)) break;
+      if (width >= problem_.b.width) break;
     }
   }
 
+  /// Or `winner` as it is, if none is allowed.
   template <class Allowed>
-  Tiling fastest(Allowed allowed) const {
-    Tiling winner = {};
+  Tiling fastest(Allowed allowed, Tiling winner = {}) const {
     double least = (std::numeric_limits<double>::max)();
     forEachCandidate([&](const Tiling& tiling) {
       if (!allowed(tiling)) return;
-      const double estimate = CostModel{problem_, floatProduct_, bare_, capacity_}.clocks(tiling);
+      const double estimate = clocks(tiling);
       if (estimate < least) least = estimate, winner = tiling;
     });
     return winner;
@@ -93,8 +107,12 @@ class TilingSearch {
     const Tiling bare =
         TilingSearch(problem_, floatProduct_, true, capacity_).fastest([](const Tiling&) { return true; });
     if (bare_) return bare;
+    // That division may have been offered only for a width that this kernel lacks.
+    Tiling widened = bare;
+    while (!hasCodeFor(widened.tileColumns)) widened.tileColumns += kColumnGroup;
     return fastest(
-        [&](const Tiling& tiling) { return tiling.clusterK == bare.clusterK && tiling.splits == bare.splits; });
+        [&](const Tiling& tiling) { return tiling.clusterK == bare.clusterK && tiling.splits == bare.splits; },
+        widened);
   }
 
   /// Narrower tiles for the columns of the last few waves.
@@ -106,7 +124,8 @@ class TilingSearch {
       tiling.tailStart = lesser(wave * clusters / down, whole) * tiling.tileColumns;
       for (const int width : TileWidths::kValues) {
         tiling.tailColumns = width;
-        if (tiling.tailStart > 0 && width >= kNarrowestTail && width < tiling.tileColumns) visit(tiling);
+        if (tiling.tailStart > 0 && width >= kNarrowestTail && width < tiling.tileColumns && hasCodeFor(width))
+          visit(tiling);
       }
     }
   }

@@ -23,9 +23,17 @@ HALF_KERNEL_FUNC void awaitProducts() {
 /// Keeps the compiler from moving a use of the accumulators across this point, since it does not know that wgmma goes
 /// on writing them.
 template <int Count>
-HALF_KERNEL_FUNC void pin(float (&sums)[Count]) {
+HALF_KERNEL_FUNC void pin(float* sums) {
   HALF_UNROLL
-  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+  for (int i = 0; i < Count; ++i) asm volatile("" : "+f"(sums[i])::"memory");
+}
+
+/// Gives the accumulators values that do not matter, with no instruction. Left unset, ptxas would keep their registers
+/// from the kernel's start.
+template <int Count>
+HALF_KERNEL_FUNC void forget(float (&sums)[Count]) {
+  HALF_UNROLL
+  for (float& sum : sums) asm volatile("{.reg .f32 unset; mov.f32 %0, unset;}" : "=f"(sum));
 }
 
 template <int N>
@@ -35,8 +43,7 @@ struct Width {};
 // clang-format off
 #define HALF_SUMS_8(use, i) use(d[i]), use(d[(i) + 1]), use(d[(i) + 2]), use(d[(i) + 3]), \
                             use(d[(i) + 4]), use(d[(i) + 5]), use(d[(i) + 6]), use(d[(i) + 7])
-#define HALF_NAMES_16 "%0,%1,%2,%3,%4,%5,%6,%7"
-#define HALF_NAMES_32 HALF_NAMES_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
+#define HALF_NAMES_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
 #define HALF_NAMES_64 HALF_NAMES_32 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
 #define HALF_NAMES_96 HALF_NAMES_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
 #define HALF_NAMES_128 HALF_NAMES_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
@@ -44,8 +51,7 @@ struct Width {};
 #define HALF_NAMES_192 HALF_NAMES_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
 #define HALF_NAMES_224 HALF_NAMES_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
 #define HALF_NAMES_256 HALF_NAMES_224 ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
-#define HALF_SUMS_FOR_16(use) HALF_SUMS_8(use, 0)
-#define HALF_SUMS_FOR_32(use) HALF_SUMS_FOR_16(use), HALF_SUMS_8(use, 8)
+#define HALF_SUMS_FOR_32(use) HALF_SUMS_8(use, 0), HALF_SUMS_8(use, 8)
 #define HALF_SUMS_FOR_64(use) HALF_SUMS_FOR_32(use), HALF_SUMS_8(use, 16), HALF_SUMS_8(use, 24)
 #define HALF_SUMS_FOR_96(use) HALF_SUMS_FOR_64(use), HALF_SUMS_8(use, 32), HALF_SUMS_8(use, 40)
 #define HALF_SUMS_FOR_128(use) HALF_SUMS_FOR_96(use), HALF_SUMS_8(use, 48), HALF_SUMS_8(use, 56)
@@ -61,34 +67,32 @@ struct Width {};
   "add.s32 low, %" #b ", " #step " * (2 + 126 * %" #tb "); mov.b64 y, {low, 0x40000040};\n" \
   "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, x, y, " #adds ", 1, 1, %" #ta ", %" #tb ";\n"
 // One statement for the four steps, because the compiler's time grows with the operands of all statements.
-#define HALF_WGMMA_ASM(N, use, adds, ...)                                                                     \
-  asm volatile("{.reg .b32 low; .reg .b64 x, y; wgmma.fence.sync.aligned;\n"                                  \
-               HALF_WGMMA_STEP(N, 0, adds, __VA_ARGS__) HALF_WGMMA_STEP(N, 1, 1, __VA_ARGS__)                 \
-               HALF_WGMMA_STEP(N, 2, 1, __VA_ARGS__) HALF_WGMMA_STEP(N, 3, 1, __VA_ARGS__)                    \
-               "wgmma.commit_group.sync.aligned;}"                                                            \
-               : HALF_SUMS_FOR_##N(use) : "r"(a), "r"(b), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1) \
-               : "memory")
-#define HALF_WGMMA(N, ...)                                                            \
-  template <bool ADepthMajor, bool BDepthMajor, bool Adds>                            \
-  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint32_t a, std::uint32_t b) { \
-    if constexpr (Adds) HALF_WGMMA_ASM(N, "+f", 1, __VA_ARGS__);                      \
-    if constexpr (!Adds) HALF_WGMMA_ASM(N, "=f", 0, __VA_ARGS__);                     \
+#define HALF_WGMMA(N, a, b, ta, tb, earlier)                                                                       \
+  template <bool ADepthMajor, bool BDepthMajor>                                                                    \
+  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint32_t x, std::uint32_t y, int earlierBlocks) {           \
+    asm volatile("{.reg .b32 low; .reg .b64 x, y; .reg .pred adds; setp.ne.b32 adds, %" #earlier ", 0;\n"          \
+                 "wgmma.fence.sync.aligned;\n"                                                                     \
+                 HALF_WGMMA_STEP(N, 0, adds, a, b, ta, tb) HALF_WGMMA_STEP(N, 1, 1, a, b, ta, tb)                  \
+                 HALF_WGMMA_STEP(N, 2, 1, a, b, ta, tb) HALF_WGMMA_STEP(N, 3, 1, a, b, ta, tb)                     \
+                 "wgmma.commit_group.sync.aligned;}"                                                               \
+                 : HALF_SUMS_FOR_##N("+f")                                                                         \
+                 : "r"(x), "r"(y), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1), "r"(earlierBlocks)          \
+                 : "memory");                                                                                      \
   }
 
-/// Starts d += a * b, or d = a * b, for 64 rows, N columns and a depth of 64. The numbers are those of the inputs.
-HALF_WGMMA(16, 8, 9, 10, 11)
-HALF_WGMMA(32, 16, 17, 18, 19)
-HALF_WGMMA(64, 32, 33, 34, 35)
-HALF_WGMMA(96, 48, 49, 50, 51)
-HALF_WGMMA(128, 64, 65, 66, 67)
-HALF_WGMMA(160, 80, 81, 82, 83)
-HALF_WGMMA(192, 96, 97, 98, 99)
-HALF_WGMMA(224, 112, 113, 114, 115)
-HALF_WGMMA(256, 128, 129, 130, 131)
+/// Starts d += x * y, or with no earlier blocks d = x * y, for 64 rows, N columns and a depth of 64. The numbers are
+/// those of the inputs.
+HALF_WGMMA(32, 16, 17, 18, 19, 20)
+HALF_WGMMA(64, 32, 33, 34, 35, 36)
+HALF_WGMMA(96, 48, 49, 50, 51, 52)
+HALF_WGMMA(128, 64, 65, 66, 67, 68)
+HALF_WGMMA(160, 80, 81, 82, 83, 84)
+HALF_WGMMA(192, 96, 97, 98, 99, 100)
+HALF_WGMMA(224, 112, 113, 114, 115, 116)
+HALF_WGMMA(256, 128, 129, 130, 131, 132)
 // clang-format on
 
 #undef HALF_WGMMA
-#undef HALF_WGMMA_ASM
 #undef HALF_WGMMA_STEP
 
 }  // namespace Half::HALF_ISA::internal::gpu::hopper
