@@ -24,6 +24,10 @@ void syncBlock();
 char* launchSharedMemory();
 std::uint32_t wordOfLane(std::uint32_t word, int lane);
 
+bool anyLane(bool flag);
+
+inline int takeNumber(int& counter) { return counter++; }
+
 inline std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) {
   __extension__ using Wide = unsigned __int128;
   return static_cast<std::uint64_t>(Wide{a} * b >> 64);

@@ -6,6 +6,7 @@
 #define HALF_TEST_EXECUTOR_ENGINES_H
 
 #include <Half/src/Gpu/Gemm/Blocked.h>
+#include <Half/src/Shape/Attention.h>
 
 #include <functional>
 
@@ -51,6 +52,10 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
     (plan.*engine.queue)(context, problem, AnyEpilogue{drain});
   });
 }
+
+/// Defined for both values of `Masked`.
+template <bool Masked>
+void attend(Context& context, const AttentionProblem& problem);
 
 }  // namespace Half::HALF_ISA::internal::gpu
 

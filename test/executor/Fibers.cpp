@@ -6,6 +6,7 @@
 
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <mutex>
@@ -141,6 +142,14 @@ std::uint32_t wordOfLane(std::uint32_t word, int lane) {
   block.fibers[block.running].words[parity] = word;
   await(block.warps[warp], warpWidth());
   return block.fibers[warp * warpWidth() + lane].words[parity];
+}
+
+bool anyLane(bool flag) {
+  acrossWarp(&flag, [](void* const* flags) {
+    const bool any = std::any_of(flags, flags + warpWidth(), [](void* one) { return *static_cast<bool*>(one); });
+    std::for_each(flags, flags + warpWidth(), [&](void* one) { *static_cast<bool*>(one) = any; });
+  });
+  return flag;
 }
 
 void acrossWarp(void* operands, void (*instruction)(void* const*)) {

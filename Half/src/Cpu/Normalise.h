@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// softmax, logSoftmax and layerNorm along one axis of a dense array of halves or floats.
+// softmax, logSoftmax, layerNorm and rmsNorm along one axis of a dense array of halves or floats.
 
 #ifndef HALF_CPU_NORMALISE_H
 #define HALF_CPU_NORMALISE_H
@@ -25,10 +25,11 @@ struct SoftmaxStep {
 
 struct LayerNormStep {
   double epsilon;
+  bool centred;
 
-  static float padding(float first) { return first; }
+  float padding(float first) const { return centred ? first : 0; }
   void operator()(const VectorColumn& column, Index length) const {
-    dispatch([&](auto target) { target.layerNorm(column, length, epsilon); });
+    dispatch([&](auto target) { target.layerNorm(column, length, epsilon, centred); });
   }
 };
 
@@ -53,7 +54,7 @@ void normalise(const T* in, const Lines& lines, const Step& step, T* out, const 
     for (Index tile = task * tilesPerTask; tile < lesser(tiles, (task + 1) * tilesPerTask); ++tile) {
       if (joined) {
         convertRun(in + tile * length, length, values);
-        for (Index i = length; i < rows * lanes; ++i) values[i] = Step::padding(values[0]);
+        for (Index i = length; i < rows * lanes; ++i) values[i] = step.padding(values[0]);
         step({values, rows, lanes, true}, length);
         convertRun(values, length, out + tile * length);
         continue;

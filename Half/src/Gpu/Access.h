@@ -16,6 +16,32 @@ struct Places {
   Array<int, N> count;
 };
 
+/// A contiguous, aligned tensor.
+struct DenseAccess {
+  const char* data;
+  Index size;
+
+  /// A lane past the tensor's end gets one of its elements.
+  template <class T, int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Places<N, true>& places) const {
+    const auto* const elements = reinterpret_cast<const T*>(data);
+    const Index whole = size & -kPackSize;
+    bool inside = true;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) inside &= places.at[u] != whole;
+    Array<Pack<T>, N> packs;
+    if (inside) {
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) packs[u] = loadAligned(elements + places.at[u]);
+    } else {
+      const Pack<T> tail = loadFew(elements + whole, static_cast<int>(size - whole));
+      HALF_UNROLL
+      for (int u = 0; u < N; ++u) packs[u] = places.at[u] != whole ? loadAligned(elements + places.at[u]) : tail;
+    }
+    return packs;
+  }
+};
+
 /// A strided tensor in device memory. Its element type is given at each use.
 struct Access {
   /// The element with index 0.
@@ -36,20 +62,19 @@ struct Access {
   /// A lane past the tensor's end gets one of its elements; one that does not matter may get anything nearby.
   template <class T, int N>
   HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Places<N, true>& places) const {
-    const Index whole = size & -kPackSize;
-    bool inside = true;
-    HALF_UNROLL
-    for (int u = 0; u < N; ++u) inside &= places.at[u] != whole;
-    Array<Pack<T>, N> packs;
-    if (inside) {
-      HALF_UNROLL
-      for (int u = 0; u < N; ++u) packs[u] = loadAligned(elements<T>() + places.at[u]);
-    } else {
-      const Pack<T> tail = loadFew(elements<T>() + whole, static_cast<int>(size - whole));
-      HALF_UNROLL
-      for (int u = 0; u < N; ++u) packs[u] = places.at[u] != whole ? loadAligned(elements<T>() + places.at[u]) : tail;
-    }
-    return packs;
+    return DenseAccess{data, size}.load<T>(places);
+  }
+
+  /// Whether each line of this length is contiguous, and aligned as in a dense tensor; as in a gain that is broadcast.
+  bool hasWholeLines(Index length) const {
+    bool whole = isAligned(data) && length % kPackSize == 0 && strides.stride[0] == 1 && strides.extent[0].divisor % length == 0;
+    for (int i = 1; i <= strides.last; ++i) whole &= strides.stride[i] % kPackSize == 0;
+    return whole || isDense();
+  }
+
+  /// Where `hasWholeLines`, a dense tensor that has the same line at `start`.
+  HALF_KERNEL_FUNC DenseAccess denseAround(Index start) const {
+    return {strides.last == 0 ? data : data + (strides.locate(start).offset - start) * elementBytes, size};
   }
 
   template <class T, int N>

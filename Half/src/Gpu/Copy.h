@@ -109,6 +109,13 @@ HALF_NOINLINE inline void materialise(Context& context, View& view) {
   view = dense;
 }
 
+/// The stride of each axis. An operand that has none, such as a tiling, is copied.
+inline Extents stridesOf(Context& context, View& operand, const Extents& extents) {
+  Extents strides;
+  while (!findStrides(operand.layout, extents, strides)) materialise(context, operand);
+  return strides;
+}
+
 HALF_NOINLINE inline void applyView(Context& context, Views views, const Extents& extents, const Cuts& cuts) {
   for (View& view : views) {
     if (applyView(view.layout, extents, cuts)) continue;

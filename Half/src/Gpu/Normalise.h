@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Runs a normaliser on each line: in one pass where a block's registers hold the line, else in two.
+// Runs a normaliser, and the rest of its expression, on each line: in one pass where a block's registers hold the line, else in two.
 
 #ifndef HALF_GPU_NORMALISE_H
 #define HALF_GPU_NORMALISE_H
@@ -10,16 +10,39 @@ namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kLargestRowTeam = 512;
 
-template <class Normaliser, class Tree, int Depth, bool Dense>
+/// `Finish` has one `Supplied` leaf, for the normaliser's result.
+template <class Normaliser, class Tree, class Finish>
+struct Normalising {
+  Program<Tree> program;
+  Normaliser normaliser;
+  Program<Finish> epilogue;
+  typename Finish::Scalar* output;
+
+  template <class Fetched>
+  HALF_KERNEL_FUNC auto resultOf(Pack<typename Tree::Scalar> values, const typename Normaliser::Output* lines, int lineStep,
+                                 const Fetched& others, int u) const {
+    auto lanes = unpack(values);
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) {
+      lanes[j] = Normaliser::apply(lanes[j], lines[j * lineStep]);
+      // Or the compiler would merge the last multiplication with the epilogue.
+      if constexpr (std::is_same_v<typename Tree::Scalar, float>) lanes[j] = opaque(lanes[j]);
+    }
+    return epilogue.evaluate(others, u, pack(lanes));
+  }
+};
+
+template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
   /// More than is launched, which holds the compiler to fewer registers and so lets more lines be in flight.
   static constexpr int kMaxThreads = Dense ? 768 : kLargestRowTeam;
   static constexpr int kFetched = Dense && Tree::kLeaves == 1 ? Depth : lesser(Depth, Program<Tree>::kDepth);
 
-  Program<Tree> program;
-  Normaliser normaliser;
-  Scalar* output;
+  /// The line is still in registers beside the epilogue's operands.
+  static constexpr int kFinished = Dense ? 2 : 1;
+
+  Normalising<Normaliser, Tree, Finish> work;
   Index length, count;
   Divider team;
 
@@ -37,44 +60,46 @@ struct NormaliseRowsKernel {
       return LaneRange{greater(begin - positionOf(u), 0), greater(end - positionOf(u), 0)};
     };
 
+    const auto inputs = work.program.template leavesAround<Dense>(start);
     Array<Pack<Scalar>, Depth> held;
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFetched) {
       const auto fetched =
-          program.fetch(packsFrom<kFetched, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
+          work.program.tree.fetch(&inputs[0], packsFrom<kFetched, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
       HALF_UNROLL
-      for (int u = 0; u < kFetched; ++u) held[first + u] = program.evaluate(fetched, u);
+      for (int u = 0; u < kFetched; ++u) held[first + u] = work.program.evaluate(fetched, u);
     }
     auto state = Normaliser::identity();
     HALF_UNROLL
     for (int u = 0; u < Depth; ++u) {
       if (rangeOf(u).any()) Normaliser::add(state, unpack(masked(held[u], rangeOf(u), Normaliser::neutral())), 0, 0);
     }
-    const auto statistics = normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
+    const auto others = work.epilogue.template leavesAround<Dense>(start);
+    const auto statistics = work.normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
     HALF_UNROLL
-    for (int u = 0; u < Depth; ++u) {
-      if (!rangeOf(u).any()) break;
-      // Or the compiler would keep every element as a float from the first pass, in twice the registers.
+    for (int first = 0; first < Depth; first += kFinished) {
+      if (!rangeOf(first).any()) break;
+      const auto fetched =
+          work.epilogue.tree.fetch(&others[0], packsFrom<kFinished, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
       HALF_UNROLL
-      for (std::uint32_t& word : held[u].words) word = bitCast<std::uint32_t>(opaque(bitCast<float>(word)));
-      Lanes<Scalar> lanes = unpack(held[u]);
-      HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], statistics);
-      storeRun<Dense>(output + origin + positionOf(u), pack(lanes), rangeOf(u));
+      for (int u = first; u < first + kFinished; ++u) {
+        if (!rangeOf(u).any()) break;
+        // Or the compiler would keep every element as a float from the first pass, in twice the registers.
+        HALF_UNROLL
+        for (std::uint32_t& word : held[u].words) word = bitCast<std::uint32_t>(opaque(bitCast<float>(word)));
+        storeRun<Dense>(work.output + origin + positionOf(u), work.resultOf(held[u], &statistics, 0, fetched, u - first), rangeOf(u));
+      }
     }
   }
 };
 
 /// The second of two passes. Contiguous lines are columns too, folded many times.
-template <class Normaliser, class Tree>
+template <class Normaliser, class Tree, class Finish>
 struct NormaliseColumnsKernel {
-  using Scalar = typename Tree::Scalar;
   static constexpr int kMaxThreads = kBlockThreads;
-  static constexpr int kDepth = Program<Tree>::kDepth;
+  static constexpr int kDepth = Finish::kLeaves == 0 ? Program<Tree>::kDepth : lesser(Program<Tree>::kDepth, 2);
 
-  Program<Tree> program;
-  Normaliser normaliser;
-  Scalar* output;
+  Normalising<Normaliser, Tree, Finish> work;
   const typename Normaliser::Output* statistics;
   Columns columns;
 
@@ -84,20 +109,19 @@ struct NormaliseColumnsKernel {
     HALF_UNROLL
     for (int j = 0; j < kPackSize; ++j) {
       Index column = share.column + j;
-      lines[j] = normaliser.complete(statistics[share.slab * columns.inner.divisor + columns.inner.takeDigit(column)]);
+      lines[j] = work.normaliser.complete(statistics[share.slab * columns.inner.divisor + columns.inner.takeDigit(column)]);
     }
     const Index step = columns.step();
     HALF_NO_UNROLL
     for (Index start = 0; start < share.span; start += kDepth * step) {
-      const auto fetched = program.fetch(packsFrom<kDepth, false>(share.origin, start, step, share.span));
+      const auto places = packsFrom<kDepth, false>(share.origin, start, step, share.span);
+      const auto fetched = work.program.fetch(places);
+      const auto others = work.epilogue.fetch(places);
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
         const Index at = start + u * step;
         if (at >= share.span) break;
-        Lanes<Scalar> lanes = unpack(program.evaluate(fetched, u));
-        HALF_UNROLL
-        for (int j = 0; j < kPackSize; ++j) lanes[j] = Normaliser::apply(lanes[j], lines[j]);
-        storeRun(output + share.origin + at, pack(lanes),
+        storeRun(work.output + share.origin + at, work.resultOf(work.program.evaluate(fetched, u), lines.items, 1, others, u),
                  {0, static_cast<int>(lesser<Index>(share.lanes, share.span - at))});
       }
     }
@@ -105,36 +129,34 @@ struct NormaliseColumnsKernel {
 };
 
 /// Returns false if the lines are too long for this depth.
-template <int Depth, class Normaliser, class Tree>
-bool normaliseRows(Context& context, const Normaliser& normaliser, const Program<Tree>& program, const Lines& lines,
-                   typename Tree::Scalar* output, int largestTeam) {
+template <int Depth, class Normaliser, class Tree, class Finish>
+bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines, int largestTeam) {
   const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
   const Index needed = divideUp(reach, Index{kPackSize} * Depth);
   const bool withinWarp = needed <= context.warpWidth();
   const Index team = withinWarp ? Index{1} << log2Up(needed) : roundUp(needed, context.warpWidth());
   if (team > largestTeam) return false;
   const int threads = withinWarp ? 128 : static_cast<int>(team);
-  withDensity(program.isDense() && isAligned(output), [&](auto dense) {
-    launch(NormaliseRowsKernel<Normaliser, Tree, Depth, dense>{program, normaliser, output, lines.length, lines.outer,
-                                                               Divider::by(team)},
+  const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
+  withDensity(whole && isAligned(work.output), [&](auto dense) {
+    launch(NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team)},
            {divideUp(lines.outer * team, threads), threads}, context.stream());
   });
   return true;
 }
 
-template <class Normaliser, class Tree>
-void normalise(Context& context, const Normaliser& normaliser, const Program<Tree>& program, const Lines& lines,
-               typename Tree::Scalar* output) {
+template <class Normaliser, class Tree, class Finish>
+void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
   // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
   constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
-  if (lines.inner == 1 && (normaliseRows<2>(context, normaliser, program, lines, output, 8) ||
-                           normaliseRows<kDeep>(context, normaliser, program, lines, output, kLargestRowTeam))) {
+  if (lines.inner == 1 && (normaliseRows<2>(context, work, lines, 8) ||
+                           normaliseRows<kDeep>(context, work, lines, kLargestRowTeam))) {
     return;
   }
   auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());
-  reduce<Normaliser>(context, program, lines, statistics);
+  reduce<Normaliser>(context, work.program, lines, statistics);
   const Columns columns = Columns::plan(context, lines, Walk::AnyOrder);
-  launch(NormaliseColumnsKernel<Normaliser, Tree>{program, normaliser, output, statistics, columns}, columns.grid(),
+  launch(NormaliseColumnsKernel<Normaliser, Tree, Finish>{work, statistics, columns}, columns.grid(),
          context.stream());
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// softmax, logSoftmax and layerNorm as reducers. The Output is a line's statistics, and `apply` turns an element into
+// softmax, logSoftmax, layerNorm and rmsNorm as reducers. The Output is a line's statistics, and `apply` turns an element into
 // its result.
 
 #ifndef HALF_GPU_NORMALISERS_H
@@ -125,6 +125,33 @@ struct LayerNorm {
   static HALF_KERNEL_FUNC T apply(T value, const Output& line) {
     return static_cast<T>(opaque(opaque(static_cast<float>(value) - line.mean) - line.meanRest) * line.scale);
   }
+};
+
+template <class T>
+struct RmsNorm {
+  using Input = T;
+  /// The square of a float may not fit one.
+  using State = std::conditional_t<std::is_same_v<T, half>, float, double>;
+  /// The mean square, until `complete` makes it the reciprocal of the root.
+  using Output = State;
+
+  float epsilon;
+
+  static HALF_FUNC State identity() { return 0; }
+  static HALF_FUNC T neutral() { return T(0); }
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<T, N>& values, Index, Index) {
+    State squares = 0;
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) squares += State{values[j]} * State{values[j]};
+    state += squares;
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, State other) { state += other; }
+  static HALF_KERNEL_FUNC Output finish(State state, Index length) { return state / static_cast<State>(length); }
+  HALF_KERNEL_FUNC Output complete(Output line) const { return 1 / std::sqrt(line + epsilon); }
+  static HALF_KERNEL_FUNC T apply(T value, Output line) { return static_cast<T>(opaque(float{value} * static_cast<float>(line))); }
 };
 
 }  // namespace Half::HALF_ISA::internal::gpu

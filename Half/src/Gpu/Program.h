@@ -167,6 +167,23 @@ struct Program {
     return std::all_of(leaves, leaves + Tree::kLeaves, [](const Access& leaf) { return leaf.isDense(); });
   }
 
+  bool hasWholeLines(Index length) const {
+    return std::all_of(leaves, leaves + Tree::kLeaves, [&](const Access& leaf) { return leaf.hasWholeLines(length); });
+  }
+
+  /// The leaves as `tree.fetch` takes them for the line at `start`. `Whole` promises `hasWholeLines`.
+  template <bool Whole>
+  HALF_KERNEL_FUNC auto leavesAround([[maybe_unused]] Index start) const {
+    if constexpr (Whole) {
+      Array<DenseAccess, greater(Tree::kLeaves, 1)> dense = {};
+      HALF_UNROLL
+      for (int i = 0; i < Tree::kLeaves; ++i) dense[i] = leaves[i].denseAround(start);
+      return dense;
+    } else {
+      return &leaves[0];
+    }
+  }
+
   template <class Where>
   HALF_KERNEL_FUNC auto fetch(const Where& at) const {
     return tree.fetch(leaves, at);

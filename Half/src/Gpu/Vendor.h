@@ -3,7 +3,7 @@
 //
 //   HALF_GPU_API_HEADER      HALF_GPU_API(name), the runtime's spelling of a name; needs only a host compiler
 //   HALF_GPU_DEVICE_HEADER   launch(), and what a kernel may use: barriers, shared memory, shuffles, a few instructions
-//   HALF_GPU_ENGINES_HEADER  the contraction engines
+//   HALF_GPU_ENGINES_HEADER  the engines of contractions and of attention
 //
 // The paths are relative to the files that include them. The tests name a layer of their own, which runs the kernels on
 // a CPU.

@@ -115,6 +115,18 @@ struct AxisModes {
   Index stride(int axis) const { return count(axis) == 0 ? 0 : modes[first[axis]].stride; }
 };
 
+/// Gives each axis its stride, which is 0 for an extent of 1. Fails if an axis has several, as no dense layout's does.
+HALF_NOINLINE inline bool findStrides(const Layout& layout, const Extents& extents, Extents& strides) {
+  AxisModes modes;
+  if (!modes.split(layout, extents)) return false;
+  strides = {};
+  for (int axis = 0; axis < extents.size(); ++axis) {
+    if (modes.count(axis) > 1) return false;
+    strides.push(modes.stride(axis));
+  }
+  return true;
+}
+
 /// One axis of a view: `count` elements of the input's `axis`, from `start` and `step` apart, `repeat` times over.
 struct Cut {
   int axis;
@@ -133,6 +145,11 @@ HALF_NOINLINE inline Cuts reordering(const Extents& extents, const AxisList& ord
   Cuts cuts;
   for (const int axis : order) cuts.push({axis, 0, extents[axis], 1, 1});
   return cuts;
+}
+
+/// The view that undoes a reordering whose result has these extents.
+inline Cuts undoing(const Cuts& cuts, const Extents& extents) {
+  return reordering(extents, axesSortedBy(cuts.size(), [&](int i) { return cuts[i].axis; }));
 }
 
 /// Applies a view to a tensor of the given extents. Where no layout can express the result, which never happens to a

@@ -84,11 +84,21 @@ struct NestedOperands<std::index_sequence<At...>, Operands...> : NestedOperand<A
   std::tuple<const Operands&...> tied() const { return {NestedOperand<At, Operands>::operand...}; }
 };
 
-/// The node of an operation that kernels compute whole. Its `Description` is trivially copyable, and has
+template <class T, int Rank>
+struct Describes {
+  using Scalar = T;
+  static constexpr int kRank = Rank;
+  /// Whether `onGpu` is as fast for a destination that is shuffled.
+  static constexpr bool kStoresThroughStrides = false;
+  /// Whether `onGpu` takes the rest of the expression, lowered, after the destination.
+  static constexpr bool kHasEpilogue = false;
+};
+
+/// The node of an operation that kernels compute whole. Its `Description` is trivially copyable, derives from
+/// `Describes` with the result's scalar and rank, and has
 ///
-///   Scalar, kRank                                  the result's
 ///   extents(const Extents* operands)               the result's, in storage order; throws if the operands do not fit
-///   onCpu(workers, Scalar* out, evaluators...)     `out` is dense, not empty, and overlaps no operand
+///   onCpu(workers, Scalar* out, inputs...)         `out` is dense, not empty, and overlaps no operand; see host::Input
 ///   onGpu(evaluation, destination, operands...)    where HALF_GPU_KERNELS is defined; the result is not empty
 template <class Description, class... Operands>
 class OwnOp : public Node<OwnOp<Description, Operands...>> {

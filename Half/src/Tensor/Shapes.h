@@ -74,7 +74,7 @@ Extents extentsOf(const Xpr& xpr, [[maybe_unused]] const Device& device) {
     return inOtherOrder(entriesOf(xpr.dimensions()), kIsRowMajor<Xpr>);
   } else {
     const auto given = [&](const auto&... children) {
-      static_assert(!kIsKind<Xpr, Kind::Map, Kind::Contraction, Kind::Convolution, Kind::Concatenation, Kind::Own> ||
+      static_assert(!kIsKind<Xpr, Kind::Map, Kind::Contraction, Kind::Convolution, Kind::Concatenation> ||
                         ((kIsRowMajor<Bare<decltype(children)>> == kIsRowMajor<Xpr>) && ...),
                     "the operands must have the same layout");
       const Extents operands[] = {extentsOf(children, device)..., Extents()};

@@ -9,3 +9,4 @@
 #include "Normalise.inc"
 #include "Powers.inc"
 #include "Sparse.inc"
+#include "Attention.inc"

@@ -143,6 +143,20 @@ struct VectorColumn {
   bool joined;
 };
 
+/// Some keys' scores for `rows` queries, and those queries' state. Every array has a register tile's rows side by side.
+struct ScorePanel {
+  float* scores;
+  /// As `scores`, or null.
+  const float* mask;
+  float scale;
+  Index rows;
+  int firstKey, keys, valueSize;
+  /// The keys that each query sees.
+  const std::int32_t *begins, *ends;
+  /// The largest score so far, the sum of the weights, and the weighted sums of the values.
+  float *maxima, *totals, *sums;
+};
+
 /// What becomes of a product's float sums: out = factor * sum, plus the old out if `accumulate`.
 struct Update {
   float factor = 1;

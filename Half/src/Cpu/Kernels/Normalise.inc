@@ -72,16 +72,16 @@ HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) 
 }
 
 /// A joined line is padded with copies of its first value. The mean is a double, because in float too little would be
-/// left of a value that lies close to it.
-HALF_SIMD_ENTRY static void layerNorm(const VectorColumn& column, Index length, double epsilon) {
+/// left of a value that lies close to it. Unless it is `centred`, the mean and the padding are 0, which makes it rmsNorm.
+HALF_SIMD_ENTRY static void layerNorm(const VectorColumn& column, Index length, double epsilon, bool centred) {
   float* const end = column.data + column.rows * column.stride;
   const Index stride = column.stride;
-  const double padding = column.joined ? static_cast<double>(column.rows * kLanes - length) : 0, first = column.data[0];
+  const double padding = column.joined && centred ? static_cast<double>(column.rows * kLanes - length) : 0, first = column.data[0];
   const auto count = static_cast<double>(length);
   double means[kLanes], scales[kLanes];
 
   DoublePair total{};
-  for (const float* x = column.data; x != end; x += stride) addAsDoubles(read(x), total);
+  for (const float* x = column.data; centred && x != end; x += stride) addAsDoubles(read(x), total);
   totalsOf(total, column.joined, means);
   if (padding > 0) means[0] -= padding * first;
   for (int lane = 0; lane < kLanes; ++lane)

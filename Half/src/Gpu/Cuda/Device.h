@@ -37,6 +37,12 @@ HALF_KERNEL_FUNC char* launchSharedMemory() {
 /// The `word` of another lane of the warp. Every lane must take part.
 HALF_KERNEL_FUNC std::uint32_t wordOfLane(std::uint32_t word, int lane) { return __shfl_sync(~0U, word, lane); }
 
+/// Whether any lane of the warp has it set. Every lane must take part.
+HALF_KERNEL_FUNC bool anyLane(bool flag) { return __any_sync(~0U, flag) != 0; }
+
+/// Adds 1 to a counter in shared memory, and returns what it held.
+HALF_KERNEL_FUNC int takeNumber(int& counter) { return ::atomicAdd(&counter, 1); }
+
 HALF_KERNEL_FUNC std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) { return __umul64hi(a, b); }
 
 /// The 32 bits of high:low that start at bit `shift`, which is below 32.

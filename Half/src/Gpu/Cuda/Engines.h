@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MPL-2.0
-// The contraction engines of NVIDIA GPUs, and the choice between them.
+// The engines of NVIDIA GPUs, and the choice between them.
 
 #ifndef HALF_GPU_CUDA_ENGINES_H
 #define HALF_GPU_CUDA_ENGINES_H
 
+#include "AttentionCore.h"
+#include "Hopper/AttentionLaunch.h"
 #include "Hopper/Launch.h"
 #include "MmaCore.h"
 
@@ -30,6 +32,13 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   } else {
     blocked::multiply<blocked::CudaCore>(context, problem, epilogue, blockedThroughput(context));
   }
+}
+
+template <bool Masked>
+void attend(Context& context, const AttentionProblem& problem) {
+  if (hopper::attend<Masked>(context, problem)) return;
+  constexpr int kAsynchronousStages = 4;
+  attention::attendInBlocks<attention::CudaCore, Masked>(context, problem, context.device().properties.major >= 8 ? kAsynchronousStages : 1);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -48,7 +48,7 @@ struct CopyAsynchronously {
                : "r"(from)                                                                  \
                : "memory")
 
-/// Reads a warp's 64 rows of one operand's stage, 16 rows by 16 steps of depth at a time.
+/// Reads up to 64 rows of one operand's stage, 16 rows by 16 steps of depth at a time.
 class FragmentReader {
  public:
   /// A fragment is four 8 x 8 matrices. A's go down the rows first, and B's along the depth.
@@ -58,16 +58,17 @@ class FragmentReader {
     offset_ = packOffset(firstRow + (linesFirst ? fast : slow) * 8 + lane % 8, linesFirst ? slow : fast);
   }
 
-  HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[4][4], const char* stage, int step, bool depthMajor) const {
+  template <int Count>
+  HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[Count][4], const char* stage, int step, bool depthMajor) const {
     const auto address = [&](int lines, int packs) {
       return sharedAddress(stage) + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
     };
     if (depthMajor) {
       HALF_UNROLL
-      for (int i = 0; i < 4; ++i) HALF_LDMATRIX("", fragments[i], address(i, step));
+      for (int i = 0; i < Count; ++i) HALF_LDMATRIX("", fragments[i], address(i, step));
     } else {
       HALF_UNROLL
-      for (int i = 0; i < 4; ++i) HALF_LDMATRIX(".trans", fragments[i], address(step, i));
+      for (int i = 0; i < Count; ++i) HALF_LDMATRIX(".trans", fragments[i], address(step, i));
     }
   }
 
@@ -76,6 +77,23 @@ class FragmentReader {
 };
 
 #undef HALF_LDMATRIX
+
+  /// d += a * b for 16 rows, 8 columns and a depth of 16.
+  HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+        "%3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#else
+    HALF_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+          : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+          : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+    }
+#endif
+  }
 
 /// Beside the Hopper engine this one gets only misaligned operands, which never run steadily.
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL)
@@ -158,23 +176,6 @@ class MmaCore : public Copy {
       HALF_UNROLL
       for (int i = 0; i < 4; ++i) mma(&sums_[i][4 * j], left_[step % 2][i], &right_[step % 2][j / 2][j % 2 * 2]);
     }
-  }
-
-  /// d += a * b for 16 rows, 8 columns and a depth of 16.
-  static HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-        "%3};"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-#else
-    HALF_UNROLL
-    for (int k = 0; k < 2; ++k) {
-      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-          : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-          : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
-    }
-#endif
   }
 
   FragmentReader a_, b_;

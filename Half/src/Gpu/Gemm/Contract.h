@@ -50,20 +50,6 @@ class Preparation {
   const Problem& problem() const { return problem_; }
 
  private:
-  /// The stride of each axis. An operand that has none, such as a tiling, is copied.
-  static Extents stridesOf(Context& context, View& operand, const Extents& extents) {
-    AxisModes modes;
-    bool simple = modes.split(operand.layout, extents);
-    Extents strides;
-    for (int axis = 0; simple && axis < extents.size(); ++axis) {
-      simple = modes.count(axis) <= 1;
-      strides.push(modes.stride(axis));
-    }
-    if (simple) return strides;
-    materialise(context, operand);
-    return stridesOf(context, operand, extents);
-  }
-
   static StridedIndices stridedIndices(Context& context, const ContractionIndices& shape, View* operands,
                                        const View& destination) {
     const Extents a = operands != nullptr ? stridesOf(context, operands[0], shape.a) : Extents();

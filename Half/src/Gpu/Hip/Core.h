@@ -30,7 +30,6 @@ struct FragmentReader {
     return depthMajor ? alongDepth(stage, firstRow + row, step) : alongRows(stage, firstRow + row * Count, step);
   }
 
- private:
   template <int Halves>
   struct alignas(2 * Halves) Run {
     std::uint32_t words[Halves / 2];

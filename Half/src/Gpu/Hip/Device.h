@@ -38,6 +38,9 @@ HALF_KERNEL_FUNC std::uint32_t wordOfLane(std::uint32_t word, int lane) {
   return static_cast<std::uint32_t>(__builtin_amdgcn_ds_bpermute(lane * 4, static_cast<int>(word)));
 }
 
+HALF_KERNEL_FUNC bool anyLane(bool flag) { return __any(flag) != 0; }
+HALF_KERNEL_FUNC int takeNumber(int& counter) { return ::atomicAdd(&counter, 1); }
+
 HALF_KERNEL_FUNC std::uint64_t multiplyHigh(std::uint64_t a, std::uint64_t b) { return __umul64hi(a, b); }
 
 HALF_KERNEL_FUNC std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shift) {

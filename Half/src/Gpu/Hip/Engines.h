@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MPL-2.0
-// The contraction engine of AMD GPUs.
+// The engines of AMD GPUs.
 
 #ifndef HALF_GPU_HIP_ENGINES_H
 #define HALF_GPU_HIP_ENGINES_H
 
+#include "AttentionCore.h"
 #include "Core.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -22,6 +23,13 @@ Throughput throughputOf(const Context& context) {
 template <class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
   blocked::multiply<HipCore>(context, problem, epilogue, throughputOf<Epilogue>(context).aligned);
+}
+
+struct HipAttentionCore : amd::AttentionCore<amd::kTarget.unit(), amd::kTarget.waveWidth()> {};
+
+template <bool Masked>
+void attend(Context& context, const AttentionProblem& problem) {
+  attention::attendInBlocks<HipAttentionCore, Masked>(context, problem, 1);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

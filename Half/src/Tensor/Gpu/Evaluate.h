@@ -22,6 +22,25 @@ constexpr bool hasKernel() {
   }
 }
 
+/// Whether this is an operation of ours that prefers to store its own result, perhaps shuffled.
+template <class Xpr>
+constexpr bool storesThroughStrides() {
+  if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
+    return storesThroughStrides<ChildOf<Xpr>>();
+  } else if constexpr (kIsKind<Xpr, Kind::Own>) {
+    return Bare<decltype(std::declval<const Xpr&>().description())>::kStoresThroughStrides;
+  } else {
+    return false;
+  }
+}
+
+/// `rest` is its epilogue, if it has one.
+template <class Xpr, class... Rest>
+void evaluateOwn(Evaluation& evaluation, const Xpr& xpr, Destination& destination, Rest&... rest) {
+  std::apply([&](const auto&... operands) { xpr.description().onGpu(evaluation, destination, rest..., operands...); },
+             xpr.operands());
+}
+
 /// Evaluates `part` into the block of a destination that begins at `starts`.
 template <class Xpr>
 void evaluateBlock(Evaluation& evaluation, const Xpr& part, Destination& whole, const Extents& extents,
@@ -44,8 +63,8 @@ void evaluateMap(Evaluation& evaluation, const Xpr& xpr, Destination& destinatio
 /// The expression is the product's epilogue, unless it names that product twice: then the product goes to scratch.
 template <bool Shuffled, class Xpr>
 void evaluateAroundProduct(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
-  if constexpr (kNodesOfType<Bare<decltype(fusedProductOf(xpr))>, Xpr> > 1) {
-    if (mentionsOf(fusedProductOf(xpr), xpr, evaluation.eigenDevice) > 1)
+  if constexpr (kNodesOfType<Bare<decltype(fusedNodeOf(xpr))>, Xpr> > 1) {
+    if (mentionsOf(fusedNodeOf(xpr), xpr, evaluation.eigenDevice) > 1)
       return evaluateMap<Shuffled>(evaluation, xpr, destination);
   }
   evaluateProduct(evaluation, xpr, destination);
@@ -58,6 +77,14 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
     evaluateAroundProduct<Shuffled>(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
     evaluate<Shuffled>(evaluation, xpr.expression(), view);
+  } else if constexpr (Contents<Xpr>::kOwn) {
+    Lowered<Xpr, true> rest(evaluation, xpr);
+    evaluateOwn(evaluation, fusedNodeOf(xpr), destination, rest);
+  } else if constexpr (kIsKind<Xpr, Kind::Shuffle> && storesThroughStrides<Xpr>()) {
+    const Extents extents = evaluation.extents(xpr);
+    destination.expectStrides<ScalarOf<Xpr>, true>();
+    destination.apply(extents, undoing(cutsOf(xpr, evaluation.extents(xpr.expression())), extents));
+    evaluate(evaluation, xpr.expression(), destination.view());
   } else if constexpr (kIsKind<Xpr, Kind::ForcedEvaluation>) {
     // Users write eval() to be safe from aliasing, so the temporary is a real one.
     copyView(evaluation, view.copyKernels, view, evaluateToScratch(evaluation, xpr.expression()));
@@ -80,8 +107,7 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
   } else if constexpr (kIsKind<Xpr, Kind::Scan>) {
     evaluateScan(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Own>) {
-    std::apply([&](const auto&... operands) { xpr.description().onGpu(evaluation, destination, operands...); },
-               xpr.operands());
+    evaluateOwn(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Convolution>) {
     evaluateConvolution(evaluation, xpr, destination);
   } else {

@@ -61,9 +61,9 @@ using ReducerFor = std::remove_pointer_t<
                            std::conditional_t<holdsHalves<ChildOf<Xpr>>(), half, ScalarOf<ChildOf<Xpr>>>, ScalarOf<Xpr>,
                            kIsKind<Xpr, Kind::Scan>>())>;
 
-/// The operand of a reducer that takes `Input`, ready for a kernel that writes `destination`.
-template <class Input, class Xpr>
-auto programFor(Evaluation& evaluation, Lowered<Xpr>& operand, const Destination& destination) {
+/// An operand, ready for a kernel that writes `destination`. If `Input` is half, it is not widened.
+template <class Input, class Xpr, bool Fusing>
+auto programFor(Evaluation& evaluation, Lowered<Xpr, Fusing>& operand, const Destination& destination) {
   prepareLeaves(evaluation, operand.views(), destination.view());
   if constexpr (std::is_same_v<Input, half>) {
     return programOf(narrowed(operand.tree()), operand.leaves());

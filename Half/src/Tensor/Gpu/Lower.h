@@ -62,6 +62,11 @@ constexpr bool isProduct() {
   }
 }
 
+template <class Xpr>
+inline constexpr bool kHasEpilogue = false;
+template <class Description, class... Operands>
+inline constexpr bool kHasEpilogue<OwnOp<Description, Operands...>> = Description::kHasEpilogue;
+
 template <class Xpr, class Children = ChildrenOf<Xpr>>
 struct Contents;
 
@@ -74,14 +79,27 @@ struct Contents<Xpr, std::tuple<Children...>> {
   /// Whether each element of some product gives exactly one element of this, so that the rest can be its epilogue.
   static constexpr bool kProduct =
       isProduct<Xpr>() || (kLowered && !kIsKind<Xpr, Kind::Cut> && (Contents<Bare<Children>>::kProduct || ...));
+  /// The same for an operation of ours that has an epilogue. Its elements must stay in their order.
+  static constexpr bool kOwn = kHasEpilogue<Xpr> || (kIsKind<Xpr, Kind::Map, Kind::Reshape> && (Contents<Bare<Children>>::kOwn || ...));
 
-  /// The child that leads to that product: the last, because earlier work should be done first.
-  static constexpr int productChild() {
+  /// The child that leads to that product, or else to that operation: the last, because earlier work should be done
+  /// first.
+  static constexpr int fusedChild() {
     int number = 0, found = -1;
-    ((found = Contents<Bare<Children>>::kProduct ? number : found, ++number), ...);
+    ((found = (kProduct ? Contents<Bare<Children>>::kProduct : Contents<Bare<Children>>::kOwn) ? number : found, ++number), ...);
     return found;
   }
 };
+
+/// The node that `Contents` names.
+template <class Xpr>
+const auto& fusedNodeOf(const Xpr& xpr) {
+  if constexpr (Contents<Xpr>::kLowered) {
+    return fusedNodeOf(std::get<Contents<Xpr>::fusedChild()>(childrenOf(xpr)));
+  } else {
+    return xpr;
+  }
+}
 
 /// Its address stands for the type.
 template <class Xpr>
@@ -103,7 +121,21 @@ View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
   return view;
 }
 
-/// Returns the tree, and appends the views of its leaves at `next`. With `Fusing`, the product that `Contents` names is
+/// The elements of an expression in their order, for a kernel that writes `destination` while it reads any of them.
+template <class Xpr>
+const ScalarOf<Xpr>* denseDataOf(Evaluation& evaluation, const Xpr& xpr, [[maybe_unused]] const View& destination) {
+  if constexpr (kIsKind<Xpr, Kind::Stored>) {
+    View view = denseView<ScalarOf<Xpr>>(xpr.data(), xpr.size());
+    if (view.overlaps(destination)) materialise(evaluation, view);
+    return reinterpret_cast<const ScalarOf<Xpr>*>(view.data());
+  } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
+    return denseDataOf(evaluation, xpr.expression(), destination);
+  } else {
+    return reinterpret_cast<const ScalarOf<Xpr>*>(evaluateToScratch(evaluation, xpr).data());
+  }
+}
+
+/// Returns the tree, and appends the views of its leaves at `next`. With `Fusing`, the node that `Contents` names is
 /// not evaluated but left for a kernel to supply. The `extents` are handed up, so that no node is measured twice.
 template <bool Fusing, class Xpr>
 auto lower(Evaluation& evaluation, const Xpr& xpr, View*& next, Extents* extents = nullptr);
@@ -112,7 +144,7 @@ template <bool Fusing, class Xpr, std::size_t... At>
 auto lowerMap(Evaluation& evaluation, const Xpr& xpr, View*& next, Extents* extents, std::index_sequence<At...>) {
   const auto children = childrenOf(xpr);
   // Braces, because the leaves must be appended in order.
-  const std::tuple trees{lower<(Fusing && Contents<Xpr>::productChild() == static_cast<int>(At))>(
+  const std::tuple trees{lower<(Fusing && Contents<Xpr>::fusedChild() == static_cast<int>(At))>(
       evaluation, std::get<At>(children), next, At == 0 ? extents : nullptr)...};
   return gpu::apply<ScalarOf<Xpr>>(functorOf(xpr), std::get<At>(trees)...);
 }

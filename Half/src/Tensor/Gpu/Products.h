@@ -60,23 +60,12 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
                                                  kIsRowMajor<Xpr> ? 1 : 0);
   } else {
     if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
-      const Cuts forward = cutsOf(xpr, evaluation.extents(xpr.expression()));
       const Extents extents = evaluation.extents(xpr);
-      const Cuts backward = reordering(extents, axesSortedBy(forward.size(), [&](int i) { return forward[i].axis; }));
+      const Cuts backward = undoing(cutsOf(xpr, evaluation.extents(xpr.expression())), extents);
       applyView(evaluation, {leaves, Tree::kLeaves}, extents, backward);
       destination.apply(extents, backward);
     }
-    descendToProduct(evaluation, std::get<Contents<Xpr>::productChild()>(childrenOf(xpr)), tree, leaves, destination);
-  }
-}
-
-/// The product that `Contents` names.
-template <class Xpr>
-const auto& fusedProductOf(const Xpr& xpr) {
-  if constexpr (isProduct<Xpr>()) {
-    return xpr;
-  } else {
-    return fusedProductOf(std::get<Contents<Xpr>::productChild()>(childrenOf(xpr)));
+    descendToProduct(evaluation, std::get<Contents<Xpr>::fusedChild()>(childrenOf(xpr)), tree, leaves, destination);
   }
 }
 

@@ -24,6 +24,20 @@ Extents extentsIn(const Evaluator& evaluator) {
   return inOtherOrder(entriesOf(evaluator.dimensions()), int{Evaluator::Layout} == int{Eigen::RowMajor});
 }
 
+/// An operand as it was written, and Eigen's evaluator of it.
+template <class Xpr, class Evaluator>
+struct Input {
+  const Xpr& xpr;
+  const Evaluator& evaluator;
+
+  Extents extents() const { return extentsIn(evaluator); }
+};
+
+template <class Xpr, class Evaluator>
+Input<Xpr, Evaluator> inputOf(const Xpr& xpr, const Evaluator& evaluator) {
+  return {xpr, evaluator};
+}
+
 /// Where the operand's coefficients lie densely in memory, or null.
 template <class Evaluator>
 const ScalarIn<Evaluator>* dataOf(const Evaluator& evaluator) {

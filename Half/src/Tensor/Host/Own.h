@@ -27,14 +27,14 @@ class OwnEvaluator<OwnOp<Description, Operands...>, Description, Device>
  private:
   template <std::size_t... At>
   OwnEvaluator(const Op& op, const Device& device, std::index_sequence<At...>)
-      : Base(op, device, std::get<At>(op.operands())...), description_(op.description()) {}
+      : Base(op, device, std::get<At>(op.operands())...), op_(op) {}
 
   template <std::size_t... At>
   void compute(typename Base::Scalar* out, std::index_sequence<At...>) const {
-    description_.onCpu(this->workers(), out, this->template operand<At>()...);
+    op_.description().onCpu(this->workers(), out, inputOf(std::get<At>(op_.operands()), this->template operand<At>())...);
   }
 
-  Description description_;
+  Op op_;
 };
 
 }  // namespace Half::HALF_ISA::internal::host

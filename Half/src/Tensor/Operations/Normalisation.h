@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// softmax, logSoftmax and layerNorm.
+// softmax, logSoftmax, layerNorm and rmsNorm.
 
 #ifndef HALF_TENSOR_OPERATIONS_NORMALISATION_H
 #define HALF_TENSOR_OPERATIONS_NORMALISATION_H
@@ -16,20 +16,20 @@
 namespace Half {
 namespace HALF_ISA::internal {
 
-enum class Normalisation { Softmax, LogSoftmax, LayerNorm };
+enum class Normalisation { Softmax, LogSoftmax, LayerNorm, RmsNorm };
 
 template <Normalisation Kind, class X>
-struct Normalising {
+struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
   using Scalar = ScalarOf<X>;
-  static constexpr int kRank = kRankOf<X>;
-  static_assert(kIsOneOf<Scalar, half, float>, "softmax, logSoftmax and layerNorm take a tensor of half or float");
+  static_assert(kIsOneOf<Scalar, half, float>, "softmax, logSoftmax, layerNorm and rmsNorm take a tensor of half or float");
+  static constexpr bool kHasEpilogue = true;
 
   Index axis;
   /// A double, so that the description has no padding.
   double epsilon;
 
   Lines linesOf(const Extents& x) const {
-    constexpr const char* kNames[] = {"softmax", "logSoftmax", "layerNorm"};
+    constexpr const char* kNames[] = {"softmax", "logSoftmax", "layerNorm", "rmsNorm"};
     return Operation{kNames[static_cast<int>(Kind)], x, kIsRowMajor<X>}.lines(axis);
   }
 
@@ -38,35 +38,44 @@ struct Normalising {
     return operands[0];
   }
 
-  template <class Evaluator>
-  void onCpu(const cpu::Workers& workers, Scalar* out, const Evaluator& x) const {
-    const host::StoredOperand<Scalar> input(x, workers);
-    const Lines lines = linesOf(host::extentsIn(x));
-    if constexpr (Kind == Normalisation::LayerNorm) {
-      cpu::normalise(input.data(), lines, cpu::LayerNormStep{epsilon}, out, workers);
+  template <class Input>
+  void onCpu(const cpu::Workers& workers, Scalar* out, const Input& x) const {
+    const host::StoredOperand<Scalar> input(x.evaluator, workers);
+    const Lines lines = linesOf(x.extents());
+    if constexpr (Kind == Normalisation::LayerNorm || Kind == Normalisation::RmsNorm) {
+      cpu::normalise(input.data(), lines, cpu::LayerNormStep{epsilon, Kind == Normalisation::LayerNorm}, out, workers);
     } else {
       cpu::normalise(input.data(), lines, cpu::SoftmaxStep{Kind == Normalisation::LogSoftmax}, out, workers);
     }
   }
 
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
-  void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, const X& x) const {
-    gpu::Lowered<X> operand(evaluation, x);
-    auto* const output = destination.denseData<Scalar>();
-    const auto program = gpu::programFor<Scalar>(evaluation, operand, destination);
-    const Lines lines = linesOf(operand.extents());
+  auto gpuNormaliser() const {
     if constexpr (Kind == Normalisation::LayerNorm) {
-      gpu::normalise(evaluation, gpu::LayerNorm<Scalar>{static_cast<float>(epsilon)}, program, lines, output);
+      return gpu::LayerNorm<Scalar>{static_cast<float>(epsilon)};
+    } else if constexpr (Kind == Normalisation::RmsNorm) {
+      return gpu::RmsNorm<Scalar>{static_cast<float>(epsilon)};
     } else {
-      gpu::normalise(evaluation, gpu::Softmax<Scalar, Kind == Normalisation::LogSoftmax>(), program, lines, output);
+      return gpu::Softmax<Scalar, Kind == Normalisation::LogSoftmax>();
     }
+  }
+
+  template <class Rest>
+  void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, Rest& rest, const X& x) const {
+    using Finish = typename Rest::Tree;
+    gpu::Lowered<X> operand(evaluation, x);
+    auto* const output = destination.denseData<typename Finish::Scalar>();
+    const gpu::Normalising<decltype(gpuNormaliser()), typename gpu::Lowered<X>::Tree, Finish> work = {
+        gpu::programFor<void>(evaluation, operand, destination), gpuNormaliser(),
+        gpu::programFor<void>(evaluation, rest, destination), output};
+    gpu::normalise(evaluation, work, linesOf(operand.extents()));
   }
 #endif
 };
 
 template <Normalisation Kind, class X>
 auto normalised(const TensorExpression<X>& x, Index axis, float epsilon = 0) {
-  return OwnOp<Normalising<Kind, X>, X>({axis, epsilon}, derived(x));
+  return OwnOp<LineNormalising<Kind, X>, X>({{}, axis, epsilon}, derived(x));
 }
 
 }  // namespace HALF_ISA::internal
@@ -88,6 +97,12 @@ HALF_TAGGED auto logSoftmax(const internal::TensorExpression<X>& x, Eigen::Index
 template <class X>
 HALF_TAGGED auto layerNorm(const internal::TensorExpression<X>& x, Eigen::Index axis, float epsilon = 1e-5F) {
   return internal::normalised<internal::Normalisation::LayerNorm>(x, axis, epsilon);
+}
+
+/// x / sqrt(mean(x^2) + epsilon) along `axis`, within 1 ulp.
+template <class X>
+HALF_TAGGED auto rmsNorm(const internal::TensorExpression<X>& x, Eigen::Index axis, float epsilon = 1e-5F) {
+  return internal::normalised<internal::Normalisation::RmsNorm>(x, axis, epsilon);
 }
 
 }  // namespace Half

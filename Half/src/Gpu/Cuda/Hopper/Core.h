@@ -23,8 +23,8 @@ HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& rin
   int block = 0;
   HALF_NO_UNROLL
   do {
-    const std::uint32_t a = descriptorOf(ring.operands() + panel),
-                        b = descriptorOf(ring.operands() + loop.shared.aBytes);
+    const std::uint32_t a = descriptorOf(ring.operands() + panel, kPanelBytes),
+                        b = descriptorOf(ring.operands() + loop.shared.aBytes, kPanelBytes);
     ring.filled().wait(ring.phase());
     // The first block overwrites, because setting the sums to zero would keep the tensor cores waiting.
     wgmma<ADepthMajor, BDepthMajor>(Width<Columns>(), sums, a, b, block);

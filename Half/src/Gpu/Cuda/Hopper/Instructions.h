@@ -57,6 +57,22 @@ HALF_KERNEL_FUNC void meet(int name, int threads) {
   asm volatile("barrier.sync %0, %1;" ::"r"(name), "r"(threads) : "memory");
 }
 
+/// Counts at such a barrier without waiting.
+HALF_KERNEL_FUNC void pass(int name, int threads) {
+  asm volatile("barrier.arrive %0, %1;" ::"r"(name), "r"(threads) : "memory");
+}
+
+/// A warpgroup gives registers back, or waits to get more.
+template <int Registers>
+HALF_KERNEL_FUNC void shrinkRegisters() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+template <int Registers>
+HALF_KERNEL_FUNC void growRegisters() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
 /// Reads at this address in the shared memory of another block of the cluster.
 HALF_KERNEL_FUNC float4 loadFromPeer(int rank, std::uint32_t address) {
   float4 v;
@@ -102,6 +118,12 @@ struct Barrier {
             address),
         "r"(bytes)
         : "memory");
+  }
+
+  /// Arrives once for the warp.
+  HALF_KERNEL_FUNC void arrive() const {
+    asm volatile("{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; @p mbarrier.arrive.shared::cta.b64 _, [%0];}" ::"r"(address)
+                 : "memory");
   }
 
   /// Where `wanted`, arrives at this barrier's twin in another block. It orders no memory accesses across the cluster.

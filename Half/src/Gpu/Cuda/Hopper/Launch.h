@@ -13,13 +13,13 @@ namespace Half::HALF_ISA::internal::gpu::hopper {
 /// Not copyable, because the configuration points at the attributes.
 class LaunchShape {
  public:
-  LaunchShape(Index clusters, int clusterSize, int sharedBytes, Stream stream) {
+  LaunchShape(Index clusters, int clusterSize, int sharedBytes, Stream stream, int threads = kThreads) {
     attributes_[0].id = cudaLaunchAttributeClusterDimension;
     attributes_[0].val.clusterDim = {static_cast<unsigned>(clusterSize), 1, 1};
     attributes_[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes_[1].val.programmaticStreamSerializationAllowed = 1;
     config_ = {dim3(static_cast<unsigned>(clusters * clusterSize)),
-               dim3(kThreads),
+               dim3(static_cast<unsigned>(threads)),
                static_cast<std::size_t>(sharedBytes),
                stream,
                attributes_,
@@ -42,14 +42,14 @@ struct Engine {
   const void* kernel = nullptr;
   Capacity capacity = {};
 
-  Engine(const void* entry, const Device& device) {
+  Engine(const void* entry, const Device& device, int threads = kThreads) {
     cudaFuncAttributes attributes = {};
     check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
-    if (attributes.maxThreadsPerBlock != kThreads) return;
+    if (attributes.maxThreadsPerBlock != threads) return;
     allowAllSharedMemory(entry, device);
     capacity = {static_cast<int>(sharedBytesPerBlock(device.properties)), device.properties.l2CacheSize, {}};
     for (int size = 1; size <= kLargestCluster; ++size) {
-      const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr);
+      const LaunchShape shape(device.properties.multiProcessorCount, size, capacity.sharedBytes, nullptr, threads);
       // A part of a GPU may refuse a size of cluster, or have room for none.
       if (!succeeded(cudaOccupancyMaxActiveClusters(&capacity.clusters[size], entry, shape.config()))) {
         capacity.clusters[size] = 0;

@@ -10,15 +10,15 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
-/// Describes halves to TMA, in boxes of 64 elements by `lines`. What a box has outside them reads as 0.
+/// Describes halves to TMA, in boxes of 64 elements by `lines` by `sheets`. What a box has outside them reads as 0.
 inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
-                               int lines, bool streamed = false) {
+                               int lines, bool streamed = false, int sheets = 1) {
   static auto* const encode = driverFunction<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   if (encode == nullptr) fail(cudaErrorSymbolNotFound, "finding cuTensorMapEncodeTiled");
   cuuint64_t sizes[5], bytes[4];
   for (int i = 0; i < 5; ++i) sizes[i] = static_cast<cuuint64_t>(extents[i]);
   for (int i = 0; i < 4; ++i) bytes[i] = static_cast<cuuint64_t>(strides[i]) * sizeof(half);
-  const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), 1, 1, 1}, steps[] = {1, 1, 1, 1, 1};
+  const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), static_cast<cuuint32_t>(sheets), 1, 1}, steps[] = {1, 1, 1, 1, 1};
   // Fetching ahead helps to stream from memory, but wastes the L2 cache's bandwidth on lines that straddle its own.
   const bool fetchesAhead = streamed && strides[0] % 128 == 0;
   CUtensorMap map;
