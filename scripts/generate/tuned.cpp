@@ -21,6 +21,7 @@ struct Exactly {
   static float fma(float a, float b, float c) { return std::fma(a, b, c); }
   static float divide(float a, float b) { return a / b; }
   static float clamp(float x, float limit) { return std::clamp(x, -limit, limit); }
+  static float pick(const float* values, std::uint32_t index) { return values[index % math::kOctaveSteps]; }
 };
 
 template <class F>
@@ -38,9 +39,21 @@ bool isAlwaysRight(std::vector<half>& inputs, const Coefficients& c) {
   return false;
 }
 
-/// Each coefficient comes with the most units in its last place by which it may move.
+/// Each coefficient, with the most units in its last place by which it may move.
+using Start = std::vector<std::pair<float, unsigned>>;
+
+/// Appends the powers that ReducedExponent takes.
+Start withPowers(Start start) {
+  for (std::uint32_t step = 0; step < math::kOctaveSteps; ++step) {
+    const auto power = static_cast<float>(std::exp2(static_cast<double>(step) / math::kOctaveSteps));
+    const std::uint32_t bits = Half::internal::bitCast<std::uint32_t>(power) - (step << math::kStepShift);
+    start.emplace_back(Half::internal::bitCast<float>(bits), step == 0 ? 0 : 1);
+  }
+  return start;
+}
+
 template <class F>
-void tune(const char* name, const std::vector<std::pair<float, unsigned>>& start) {
+void tune(const char* name, const Start& start) {
   constexpr unsigned kInfinity = 0x7C00;
   std::vector<half> inputs;
   for (unsigned bits = 0; bits <= 0xFFFF; ++bits) {
@@ -57,7 +70,8 @@ void tune(const char* name, const std::vector<std::pair<float, unsigned>>& start
     }
   } while (!isAlwaysRight<F>(inputs, c));
   std::printf("template <>\nstruct TunedCoefficients<%s> {\n  static constexpr float kValues[] = {\n     ", name);
-  for (const float value : c) std::printf(" %aF,", value);
+  constexpr std::size_t kPerLine = 6;
+  for (std::size_t i = 0; i < c.size(); ++i) std::printf(i > 0 && i % kPerLine == 0 ? "\n      %aF," : " %aF,", c[i]);
   std::printf("\n  };\n};\n");
 }
 
@@ -70,31 +84,18 @@ int main() {
       "#ifndef HALF_MATH_TUNED_COEFFICIENTS_H\n#define HALF_MATH_TUNED_COEFFICIENTS_H\n\n"
       "#include \"Tuned.h\"\n\nnamespace Half::HALF_ISA::internal::math {\n\n"
       "template <class F>\nstruct TunedCoefficients;\n\n// clang-format off\n");
-  tune<math::Exp>("Exp", {{-0x1.dp-25F, 524288},
-                          {1.0F, 0},
-                          {1.0F, 8},
-                          {0x1.fffffep-2F, 64},
-                          {0x1.5554aap-3F, 512},
-                          {0x1.55567ep-5F, 4096},
-                          {0x1.122cf0p-7F, 32768},
-                          {0x1.6beb30p-10F, 262144}});
-  // The same series, less the multiple of Chebyshev's sixth polynomial on [-ln 2 / 2, ln 2 / 2] that removes its last
-  // term.
-  constexpr float kLast = 0x1.6beb30p-10F, kSquare = math::kLn2 * math::kLn2 / 4;
-  tune<math::Sigmoid>("Sigmoid", {{1 + kLast * kSquare * kSquare * kSquare / 32, 1},
-                                  {-1.0F, 8},
-                                  {0.5F - kLast * kSquare * kSquare * 9 / 16, 64},
-                                  {-0x1.5554aap-3F, 512},
-                                  {0x1.55567ep-5F + kLast * kSquare * 3 / 2, 4096},
-                                  {-0x1.122cf0p-7F, 32768}});
-  tune<math::Tanh>("Tanh", {{1.0F, 0},
-                            {0x1.020158p-3F, 4},
-                            {0x1.4f7192p-9F, 16},
-                            {0x1.717b10p-18F, 128},
-                            {1.0F, 0},
-                            {0x1.d655f6p-2F, 2},
-                            {0x1.6ddc5cp-6F, 4},
-                            {0x1.6f8c2ap-13F, 16}});
+  // Taylor's series, with the second term raised to stand in for the fourth.
+  constexpr float kSecond = 0.500065F, kThird = 0.16668F;
+  tune<math::Exp>("Exp", withPowers({{-0x1.8p-25F, 8388608}, {1.0F, 8}, {kSecond, 512}, {kThird, 32768}}));
+  tune<math::Sigmoid>("Sigmoid", withPowers({{1.0F, 1}, {-1.0F, 8}, {kSecond, 512}, {-kThird, 32768}}));
+  constexpr float kLeading = 0x1.6f8c2ap-13F;
+  tune<math::Tanh>("Tanh", {{1 / kLeading, 1},
+                            {0x1.020158p-3F / kLeading, 4},
+                            {0x1.4f7192p-9F / kLeading, 16},
+                            {0x1.717b10p-18F / kLeading, 128},
+                            {1 / kLeading, 1},
+                            {0x1.d655f6p-2F / kLeading, 4},
+                            {0x1.6ddc5cp-6F / kLeading, 8}});
   tune<math::Log>(
       "Log", {{math::kLn2, 1}, {2.0F, 8}, {0x1.55557ap-1F, 2048}, {0x1.995e26p-2F, 131072}, {0x1.31f45ap-2F, 2097152}});
   std::printf(

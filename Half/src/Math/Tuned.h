@@ -15,7 +15,7 @@
 namespace Half::HALF_ISA::internal::math {
 
 /// `estimate<Exactly>(x, coefficients)` is F of a float or of a vector of them. `Exactly` has fma, divide and clamp,
-/// which no compiler flag may alter; clamp passes a NaN.
+/// which no compiler flag may alter; clamp passes a NaN. Its `pick` indexes kOctaveSteps floats by a word's low bits.
 template <class F>
 struct Tuned;
 
@@ -29,66 +29,68 @@ HALF_ALWAYS_INLINE V fusedHorner(V t, const float* c) {
   }
 }
 
-/// The same for six terms, in pairs. That waits for three steps rather than five, and waiting is what limits a loop.
-template <class Exactly, class V>
-HALF_ALWAYS_INLINE V fusedPairs(V t, const float* c) {
-  const V square = t * t;
-  const V upper = Exactly::fma(fusedHorner<Exactly, 2>(t, c + 4), square, fusedHorner<Exactly, 2>(t, c + 2));
-  return Exactly::fma(upper, square, fusedHorner<Exactly, 2>(t, c));
-}
+/// An exponential looks up so many powers between 1 and 2, which one register holds, and then needs a short series.
+inline constexpr int kOctaveBits = 3, kOctaveSteps = 1 << kOctaveBits;
 
-/// Sign * x = n ln 2 + r, after x is clamped to where e^x has left half's range.
+/// Moves a count of such steps to where its whole octaves lie in a float's exponent.
+inline constexpr int kStepShift = 23 - kOctaveBits;
+
+/// Sign * x = n ln 2 / kOctaveSteps + r, after x is clamped to where e^x has left half's range.
 template <class Exactly, int Sign, class V>
 struct ReducedExponent {
-  HALF_ALWAYS_INLINE explicit ReducedExponent(V x) {
-    // Adding kShift leaves n, with the bias of a float's exponent, in the low bits.
-    constexpr float kLimit = 18, kShift = 0x1.8p23F + 127;
+  /// The bits of `powers[j]` are those of 2^(j / kOctaveSteps), less j << kStepShift.
+  HALF_ALWAYS_INLINE ReducedExponent(V x, const float* powers) {
+    // Adding kShift leaves n in the low bits.
+    constexpr float kLimit = 18, kShift = 0x1.8p23F;
     x = Exactly::clamp(x, kLimit);
-    const V shifted = Exactly::fma(x, splat<V>(Sign * kLog2E), splat<V>(kShift));
-    signedRest = Exactly::fma(shifted - kShift, splat<V>(-Sign * kLn2), x);
-    scale = bitCast<V>(wordOf(shifted) << 23);
+    const V shifted = Exactly::fma(x, splat<V>(Sign * kLog2E * kOctaveSteps), splat<V>(kShift));
+    signedRest = Exactly::fma(shifted - kShift, splat<V>(-Sign * kLn2 / kOctaveSteps), x);
+    scale = bitCast<V>(wordOf(Exactly::pick(powers, wordOf(shifted))) + (wordOf(shifted) << kStepShift));
   }
 
-  /// 2^n, and Sign * r.
+  /// 2^(n / kOctaveSteps), and Sign * r.
   V scale, signedRest;
 };
 
 template <>
 struct Tuned<Exp> {
-  /// The coefficients: a bias of x, and seven terms of the series. Without the bias, 0x1F79 would give a tie.
+  /// The coefficients: a bias of x, three terms of the series of (e^x - 1) / x, and the powers. Without the bias,
+  /// 0x1F79 would give a tie.
   template <class Exactly, class V>
   HALF_ALWAYS_INLINE static V estimate(V x, const float* c) {
-    const ReducedExponent<Exactly, 1, V> reduced(x);
+    const ReducedExponent<Exactly, 1, V> reduced(x, c + 4);
     const V r = reduced.signedRest + c[0];
-    return reduced.scale * Exactly::fma(fusedPairs<Exactly>(r, c + 2), r, splat<V>(c[1]));
+    return Exactly::fma(reduced.scale * r, fusedHorner<Exactly, 3>(r, c + 1), reduced.scale);
   }
 };
 
 template <>
 struct Tuned<Sigmoid> {
-  /// The coefficients: six terms of the series of e^-x.
+  /// The coefficients: four terms of the series of e^-x, and the powers.
   template <class Exactly, class V>
   HALF_ALWAYS_INLINE static V estimate(V x, const float* c) {
     // For small x, 1/2 + x/4 is often a tie, and the true value too close to it for a float. It lies between that and
     // the same for the next smaller x, as it does with a slope that is less by 2^-12.
     constexpr float kSmall = 0x1p-4F, kSlope = 0.25F - 0x1p-14F;
     const V one = splat<V>(1), line = Exactly::fma(x, splat<V>(kSlope), splat<V>(0.5F));
-    const ReducedExponent<Exactly, -1, V> reduced(x);
-    const V curve = Exactly::divide(one, Exactly::fma(fusedPairs<Exactly>(reduced.signedRest, c), reduced.scale, one));
+    const ReducedExponent<Exactly, -1, V> reduced(x, c + 4);
+    const V series = fusedHorner<Exactly, 4>(reduced.signedRest, c);
+    const V curve = Exactly::divide(one, Exactly::fma(series, reduced.scale, one));
     return absolute(x) < kSmall ? line : curve;
   }
 };
 
 template <>
 struct Tuned<Tanh> {
-  /// The coefficients: four of a numerator and four of a denominator, in x^2.
+  /// The coefficients: four of a numerator and three of a denominator, in x^2. The denominator's fourth is 1, which
+  /// spares the multipliers a step.
   template <class Exactly, class V>
   HALF_ALWAYS_INLINE static V estimate(V x, const float* c) {
     // Beyond it the result is 1.
     constexpr float kLimit = 4.515625F;
     x = Exactly::clamp(x, kLimit);
-    const V square = x * x;
-    return Exactly::divide(x * fusedHorner<Exactly, 4>(square, c), fusedHorner<Exactly, 4>(square, c + 4));
+    const V square = opaque(x * x), upper = Exactly::fma(square + c[6], square, splat<V>(c[5]));
+    return Exactly::divide(x * fusedHorner<Exactly, 4>(square, c), Exactly::fma(upper, square, splat<V>(c[4])));
   }
 };
 

@@ -15,19 +15,22 @@ struct TunedCoefficients;
 template <>
 struct TunedCoefficients<Exp> {
   static constexpr float kValues[] = {
-      -0x1.cdf08cp-25F, 0x1p+0F, 0x1p+0F, 0x1.fffff4p-2F, 0x1.555756p-3F, 0x1.555ceap-5F, 0x1.115a0ep-7F, 0x1.66853ap-10F,
+      -0x1.bf593ep-25F, 0x1.fffff6p-1F, 0x1.00055p-1F, 0x1.559c92p-3F, 0x1p+0F, 0x1.f72b82p-1F,
+      0x1.f06fe2p-1F, 0x1.ebfdacp-1F, 0x1.ea09e6p-1F, 0x1.eace54p-1F, 0x1.ee89fap-1F, 0x1.f5818ep-1F,
   };
 };
 template <>
 struct TunedCoefficients<Sigmoid> {
   static constexpr float kValues[] = {
-      0x1.000004p+0F, -0x1.fffff8p-1F, 0x1.fffd1p-2F, -0x1.55542p-3F, 0x1.5763dcp-5F, -0x1.11b408p-7F,
+      0x1p+0F, -0x1.000002p+0F, 0x1.00070ep-1F, -0x1.54a76cp-3F, 0x1p+0F, 0x1.f72b84p-1F,
+      0x1.f06fe2p-1F, 0x1.ebfdbp-1F, 0x1.ea09e8p-1F, 0x1.eace52p-1F, 0x1.ee89fcp-1F, 0x1.f5818cp-1F,
   };
 };
 template <>
 struct TunedCoefficients<Tanh> {
   static constexpr float kValues[] = {
-      0x1p+0F, 0x1.02015cp-3F, 0x1.4f7176p-9F, 0x1.717a2ep-18F, 0x1p+0F, 0x1.d655f8p-2F, 0x1.6ddc64p-6F, 0x1.6f8c1ep-13F,
+      0x1.649cc6p+12F, 0x1.6767dap+9F, 0x1.d34746p+3F, 0x1.0158dp-5F, 0x1.649cc6p+12F, 0x1.4797c8p+11F,
+      0x1.fda66ep+6F,
   };
 };
 template <>

@@ -29,6 +29,17 @@ struct Exactly {
 
   HALF_ALWAYS_INLINE static Floats divide(Floats a, Floats b) { return divideExactly(a, b); }
 
+  HALF_ALWAYS_INLINE static Floats pick(const float* values, Words index) {
+    return pickFrom(values, index, std::make_integer_sequence<int, kWidth>());
+  }
+
+  template <int... Lane>
+  HALF_ALWAYS_INLINE static Floats pickFrom(const float* values, Words index, std::integer_sequence<int, Lane...>) {
+    Floats picked;
+    asm("vpermps %2, %1, %0" : "=v"(picked) : "v"(index), "v"(Floats{values[Lane % math::kOctaveSteps]...}));
+    return picked;
+  }
+
   /// Given a NaN, these instructions return the operand that is written first.
   HALF_ALWAYS_INLINE static Floats clamp(Floats x, float limit) {
     asm("vminps %0, %1, %0" : "+v"(x) : "v"(math::splat<Floats>(limit)));
