@@ -139,14 +139,19 @@ HALF_ALWAYS_INLINE float rootOfFirst(Quad x) {
   return x[0];
 }
 
-/// As `half(x[0])`, without leaving the vector registers.
+/// As `half(x[0])`. The result passes through an integer register, from which it is stored more quickly.
+HALF_ALWAYS_INLINE half roundFirst(Quad x) {
+  return half::fromBits(lowOf(opaqueWord(bitCast<QuadWords>(narrowQuad(x))[0])));
+}
+
+/// The same, rounded once.
 HALF_ALWAYS_INLINE half roundFirst(Duo x) {
 #if defined(__aarch64__)
   return half(x[0]);
 #else
   const auto bits = bitCast<QuadLongs>(x);
   const auto odd = bitCast<Duo>((bits | ((bits & kLostInFloat) + kLostInFloat)) & ~kLostInFloat);
-  return half::fromBits(narrowQuad(_mm_cvtpd_ps(odd))[0]);
+  return roundFirst(Quad(_mm_cvtpd_ps(odd)));
 #endif
 }
 

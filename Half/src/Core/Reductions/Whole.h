@@ -42,7 +42,10 @@ HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr) {
 template <class Reducer, class Xpr>
 HALF_HOST_DEVICE HALF_ALWAYS_INLINE ScalarOf<Xpr> reduce(const Xpr& xpr) {
 #if defined(HALF_QUADS)
-  if constexpr (cpu::kHasShortForm<Reducer> && kMayBeShort<Unwidened<Xpr>>) {
+  if constexpr (constexpr int kSize = Xpr::SizeAtCompileTime;
+                std::is_same_v<Reducer, cpu::SumReducer> && kIsGapless<Xpr> && (kSize == 3 || kSize == 4)) {
+    return cpu::sumOfPairs<kSize>(xpr.data());
+  } else if constexpr (cpu::kHasShortForm<Reducer> && kMayBeShort<Unwidened<Xpr>>) {
     if (xpr.size() > 0 && xpr.size() <= cpu::kShortSum) {
       return cpu::reduceShort<Reducer, ScalarOf<Xpr>>(xpr.size(), quadsOf(unwidened(xpr)));
     }
@@ -96,7 +99,7 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE half dot(const A& a, const B& b) {
       const auto right = quadsOf(b);
       const auto products = [&](Index first, auto lanes)
                                 HALF_INLINE_LAMBDA { return left(first, lanes) * right(first, lanes); };
-      return cpu::roundFirst(cpu::sumInDouble(kUsesLoops<A> ? a.size() : b.size(), products));
+      return cpu::sumOfProducts(kUsesLoops<A> ? a.size() : b.size(), products);
     }
   }
 #endif

@@ -57,6 +57,34 @@ HALF_ALWAYS_INLINE Quad sumInFloat(Index count, const QuadAt& quadAt) {
   return total + Quad{total[1], total[0], total[3], total[2]};
 }
 
+/// Rounds `x[0]`, which `x[1]` repeats, and says whether a value within 2^-20 of it would give the same.
+HALF_ALWAYS_INLINE bool roundsSurely(Quad x, half& rounded) {
+  constexpr float kTolerance = 0x1p-20F;
+  const auto ends = bitCast<QuadWords>(narrowQuad(x * Quad{1 - kTolerance, 1 + kTolerance, 1, 1}))[0];
+  rounded = half::fromBits(lowOf(ends));
+  return __builtin_expect(lowOf(ends) == highOf(ends), 1);
+}
+
+/// The sum of three or four halves in memory. Loading them as two pairs saves the moves between lanes.
+template <int Count>
+HALF_ALWAYS_INLINE half sumOfPairs(const half* data) {
+  const Duo last = lowerDuo(loadQuad<2>(data + Count - 2)), sums = lowerDuo(loadQuad<2>(data)) + last;
+  const Duo rest = Count == 3 ? last : sums;
+  const Bits bits = roundFirst(sums + Duo{rest[1], rest[0]}).bits();
+  return half::fromBits(bits == kSignBit ? Bits{0} : bits);
+}
+
+/// The sum of exact products of halves, rounded from a double.
+template <class QuadAt>
+HALF_ALWAYS_INLINE half sumOfProducts(Index count, const QuadAt& quadAt) {
+  if (count != 2) return roundFirst(sumInDouble(count, quadAt));
+  // One addition in float is nearly always precise enough.
+  const Quad terms = quadAt(0, LaneCount<2>()) + opaque(Quad{});
+  const auto termsAt = [&](Index /*first*/, auto /*lanes*/) HALF_INLINE_LAMBDA { return terms; };
+  half sum;
+  return roundsSurely(opaque(sumInFloat(2, termsAt)), sum) ? sum : roundFirst(sumInDouble(2, termsAt));
+}
+
 template <class Reducer, class Out, class QuadAt>
 HALF_ALWAYS_INLINE Out reduceShort(Index count, const QuadAt& quadAt) {
   constexpr bool kSquares = std::is_same_v<typename Reducer::State, ProductSum>, kToHalf = std::is_same_v<Out, half>;
@@ -66,13 +94,11 @@ HALF_ALWAYS_INLINE Out reduceShort(Index count, const QuadAt& quadAt) {
   };
   if constexpr (kToHalf && std::is_same_v<Reducer, SumReducer>) {
     // One addition may be rounded to float first.
-    if (count == 2) return half::fromBits(narrowQuad(opaque(sumInFloat(count, termsAt)) + opaque(Quad{}))[0]);
+    if (count == 2) return roundFirst(opaque(sumInFloat(count, termsAt)) + opaque(Quad{}));
   } else if constexpr (kToHalf && std::is_same_v<Reducer, NormReducer>) {
     // Squares cannot cancel, so float's error is small and nearly always leaves no doubt. A double's root is slow.
-    constexpr float kTolerance = 0x1p-20F;
     const float root = rootOfFirst(sumInFloat(count, termsAt));
-    const auto ends = bitCast<QuadWords>(narrowQuad(root * Quad{1 - kTolerance, 1 + kTolerance, 1, 1}))[0];
-    if (__builtin_expect(lowOf(ends) == highOf(ends), 1)) return half::fromBits(lowOf(ends));
+    if (half norm; roundsSurely(Quad{root, root, root, root}, norm)) return norm;
   }
   Duo total = sumInDouble(count, termsAt);
   total[0] = concluded<Reducer::kConclusion>(total[0], static_cast<double>(count));
