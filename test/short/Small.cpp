@@ -70,6 +70,13 @@ TEST_CASE("short sums, norms and dot products are rounded once") {
   // 2048 + 1 is a tie, which only the term that float would lose can break.
   const Eigen::Matrix<half, 3, 1> tie(half(2048), half(1), half::fromBits(1));
   CHECK(tie.sum() == 2050);
+  const Eigen::Matrix<half, 2, 1> left(half(3), half::fromBits(1)), right(half(683), half(1));
+  CHECK(left.dot(right) == 2050);
+  for (Index i = 0; i < 3; ++i) {
+    Eigen::Matrix<half, 3, 1> infinite = tie;
+    infinite(i) = kMinusInfinity;
+    CHECK(infinite.sum().bits() == kMinusInfinity.bits());
+  }
 
   Generator random(1);
   const auto m = uniform<Eigen::Matrix<half, 3, 5>>(random, 3, 5);
@@ -113,7 +120,7 @@ Index countWrongLines(const Lines& lines, const LineAt& lineAt) {
 TEST_CASE("many short lines are each reduced as if alone") {
   forEachTarget([] {
     Generator random(3);
-    for (const Index length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 50, 100}) {
+    for (const Index length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 20, 21, 24, 25, 31, 32, 33, 50, 100}) {
       for (const Index count : {random.between(1, 15), random.between(16, 100), random.between(1025, 1100)}) {
         CAPTURE(length);
         CAPTURE(count);
@@ -131,12 +138,44 @@ TEST_CASE("many short lines are each reduced as if alone") {
   });
 }
 
+TEST_CASE("the norm of a short line is right where float would give a tie") {
+  forEachTarget([] {
+    // These two have the norm 2125, halfway between two halves. The third is too small for a float to notice.
+    Matrix rows(40, 3);
+    rows.col(0).setConstant(half(1275));
+    rows.col(1).setConstant(half(1700));
+    for (Index i = 0; i < rows.rows(); ++i) rows(i, 2) = half(i % 3 == 0 ? 0x1p-6 : 0);
+    const Vector norms = rows.rowwise().norm();
+    for (Index i = 0; i < rows.rows(); ++i) CHECK(norms(i) == (i % 3 == 0 ? 2126 : 2124));
+  });
+}
+
 TEST_CASE("a long sum is exact when every term pushes the same way") {
   forEachTarget([] {
-    // The largest half, and those that eighths round furthest down and up.
-    for (const int bits : {0x7BFF, 0xFBFF, 0x2BFF, 0x2C00, 0xAC00, 0x2C01, 0x0001}) {
-      const Vector x = Vector::Constant(40007, half::fromBits(static_cast<std::uint16_t>(bits)));
-      CHECK(x.cast<float>().sum() == static_cast<float>(40007 * valueOf(x(0))));
+    // The largest half, the largest below 2, and those that eighths round furthest down and up.
+    for (const int bits : {0x7BFF, 0xFBFF, 0x3FFF, 0xBFFF, 0x2BFF, 0x2C00, 0xAC00, 0x2C01, 0x0001}) {
+      const Vector x = Vector::Constant(140007, half::fromBits(static_cast<std::uint16_t>(bits)));
+      CHECK(x.cast<float>().sum() == static_cast<float>(140007 * valueOf(x(0))));
+    }
+  });
+}
+
+TEST_CASE("a product is the integer product however its last tile is cut") {
+  forEachTarget([] {
+    Generator random(6);
+    // Deep enough not to be multiplied directly, and with columns enough not to be skinny.
+    for (Index rows = 1; rows <= 2 * 64 + 17; ++rows) {
+      const Index columns = 66 + rows % 7, depth = rows % 5 == 0 ? 260 : 65;
+      CAPTURE(rows);
+      const Matrix a = integers(random, rows, depth, 3), b = integers(random, depth, columns, 3);
+      const Exact exact = times(exactly(a), exactly(b));
+      Matrix framed = Matrix::Constant(rows + 1, columns + 1, half(7));
+      auto c = framed.topLeftCorner(rows, columns);
+      c.noalias() = a * b;
+      CHECK(countWrong(c, exact) == 0);
+      c.noalias() += a * b;
+      CHECK(countWrong(c, 2 * exact) == 0);
+      CHECK(((framed.row(rows).array() == half(7)).all() && (framed.col(columns).array() == half(7)).all()));
     }
   });
 }

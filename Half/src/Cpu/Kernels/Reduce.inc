@@ -95,22 +95,17 @@ HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index cou
 
 /// A sum runs on the multiplier, since conversions keep the adder busy.
 template <Fold How>
-HALF_SIMD static void foldLanes(Floats terms, DoublePair& totals) {
-  DoublePair x;
-  toDoubles(terms, x);
-  if constexpr (How == Fold::Product) {
-    totals.low *= x.low, totals.high *= x.high;
-  } else {
-    totals.low = multiplyAdd(x.low, How == Fold::Sum ? 1 - Doubles{} : x.low, totals.low);
-    totals.high = multiplyAdd(x.high, How == Fold::Sum ? 1 - Doubles{} : x.high, totals.high);
-  }
+HALF_SIMD static Doubles foldLanes(Doubles totals, Doubles x) {
+  return How == Fold::Product ? totals * x : multiplyAdd(x, How == Fold::Sum ? 1 - Doubles{} : x, totals);
 }
 
 template <Fold How>
 HALF_SIMD static void foldDown(const half* data, Index stride, Index rows, DoublePair& totals) {
   for (; rows > 0; --rows, data += stride) {
     prefetch(data, kRowAhead);
-    foldLanes<How>(widen(data), totals);
+    DoublePair x;
+    widen(data, x);
+    totals = {foldLanes<How>(totals.low, x.low), foldLanes<How>(totals.high, x.high)};
   }
 }
 
@@ -138,12 +133,35 @@ HALF_SIMD static Doubles concludeLanes(Doubles totals, double count) {
   return What == Conclusion::Total ? totals : squareRoots(totals);
 }
 
+/// Rounds the norms of a vector of columns from floats, and says whether their error leaves no doubt. It nearly never
+/// does, since squares cannot cancel; a double's root is slow.
+template <class Singles>
+HALF_SIMD static bool estimateNorms(const half* data, Index stride, Index rows, half* out) {
+  // Each addition costs the root up to 2^-25 of its value. The root and the two bounds are rounded too.
+  constexpr Index kOtherRoundings = 8;
+  const float tolerance = static_cast<float>(rows + kOtherRoundings) * 0x1p-25F;
+  Singles squares{};
+  for (; rows > 0; --rows, data += stride) {
+    prefetch(data, kRowAhead);
+    const Singles x = widen(data);
+    squares = multiplyAdd(x, x, squares);
+  }
+  const Singles roots = squareRoots(squares);
+  half upper[kLanes];
+  narrow(roots * (1 - tolerance), out);
+  narrow(roots * (1 + tolerance), upper);
+  return __builtin_memcmp(out, upper, sizeof upper) == 0;
+}
+
 /// Rounds the folds of the rows' columns or, if there are no rows, the `totals`.
 template <Fold How, Conclusion What, class Out>
 HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, double count, Out* out) {
   if (rows.width < kLanes) return 0;
   for (Index next = 0; next < rows.width; next += kLanes) {
     const Index column = lesser(next, rows.width - kLanes);
+    if constexpr (What == Conclusion::Root && std::is_same_v<Out, half> && kLanes > 4) {
+      if (rows.count > 0 && estimateNorms<Floats>(rows.data + column, rows.stride, rows.count, out + column)) continue;
+    }
     DoublePair lanes = {};
     if (rows.count == 0) {
       lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
@@ -155,22 +173,53 @@ HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, doubl
   return rows.width;
 }
 
+template <Fold How>
+HALF_SIMD static Doubles foldVector(Doubles totals, const half* data) {
+  DoublePair x;
+  widen(data, x);
+  return foldLanes<How>(foldLanes<How>(totals, x.low), x.high);
+}
+
+/// The same for the vector that ends a run, of which only the lanes in `isNew` count.
+template <Fold How, bool HasLow>
+HALF_SIMD static Doubles foldEnd(Doubles totals, const half* end, Longs isNew) {
+  DoublePair x;
+  widen(end - kLanes, x);
+  if constexpr (HasLow) return foldLanes<How>(foldLanes<How>(totals, (Doubles)((Longs)x.low & isNew)), x.high);
+  return foldLanes<How>(totals, (Doubles)((Longs)x.high & isNew));
+}
+
 /// totals[r] = the fold of the r-th of `runs` runs that follow each other, and are at least a vector long.
 template <Fold How>
 HALF_SIMD_ENTRY static void foldRuns(const half* data, Index length, Index runs, double* totals) {
   static_assert(How != Fold::Product, "runs are padded with zeros");
-  Ints lanes;
-  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
   // The last vector ends with the run, and so overlaps the one before.
-  const Ints isNew = lanes >= static_cast<std::int32_t>(roundUp(length, kLanes) - length);
-  for (Index run = 0; run < runs; ++run, data += length) {
-    DoublePair sums = {};
-    for (Index i = 0; i + kLanes < length; i += kLanes) {
-      prefetch(data + i, kFarAhead);
-      foldLanes<How>(widen(data + i), sums);
+  const Index repeated = roundUp(length, kLanes) - length;
+  Longs isNew;
+  for (int lane = 0; lane < kLanes / 2; ++lane) isNew[lane] = lane >= repeated % (kLanes / 2) ? ~std::uint64_t{0} : 0;
+  // Four at a time, so that none waits for its own sums. The last may be repeated.
+  for (Index run = 0; run < runs; run += 4) {
+    const Index second = lesser(run + 1, runs - 1), third = lesser(run + 2, runs - 1),
+                fourth = lesser(run + 3, runs - 1);
+    const half *a = data + run * length, *b = data + second * length, *c = data + third * length,
+               *d = data + fourth * length;
+    Doubles w{}, x{}, y{}, z{};
+    Index i = 0;
+    for (; i + kLanes < length; i += kLanes) {
+      prefetchVectors<4>(a + 4 * i, kFarAhead);
+      w = foldVector<How>(w, a + i), x = foldVector<How>(x, b + i);
+      y = foldVector<How>(y, c + i), z = foldVector<How>(z, d + i);
     }
-    foldLanes<How>((Floats)((Ints)widen(data + length - kLanes) & isNew), sums);
-    totals[run] = sumOfLanes(sums.low + sums.high);
+    prefetchVectors<4>(a + 4 * i, kFarAhead);
+    if (repeated < kLanes / 2) {
+      w = foldEnd<How, true>(w, a + length, isNew), x = foldEnd<How, true>(x, b + length, isNew);
+      y = foldEnd<How, true>(y, c + length, isNew), z = foldEnd<How, true>(z, d + length, isNew);
+    } else {
+      w = foldEnd<How, false>(w, a + length, isNew), x = foldEnd<How, false>(x, b + length, isNew);
+      y = foldEnd<How, false>(y, c + length, isNew), z = foldEnd<How, false>(z, d + length, isNew);
+    }
+    const Two upper = sumsOfLanes(w, x), lower = sumsOfLanes(y, z);
+    totals[run] = upper[0], totals[second] = upper[1], totals[third] = lower[0], totals[fourth] = lower[1];
   }
 }
 

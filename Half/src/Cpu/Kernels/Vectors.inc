@@ -5,6 +5,7 @@ static constexpr Index kLanes = kBytes / 4;
 
 // NOLINTBEGIN(modernize-use-using): nvcc drops the attribute from an alias declaration.
 typedef float Floats __attribute__((vector_size(kBytes)));
+typedef float HalfFloats __attribute__((vector_size(kBytes / 2)));
 typedef std::int32_t Ints __attribute__((vector_size(kBytes)));
 typedef std::uint32_t Words __attribute__((vector_size(kBytes)));
 typedef std::int16_t Shorts __attribute__((vector_size(kBytes)));
@@ -88,13 +89,16 @@ HALF_SIMD static float sumOfLanes(Floats x) {
   return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
-HALF_SIMD static double sumOfLanes(Doubles x) {
-  typedef double Two __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
-  Two parts[kBytes / 16];
-  __builtin_memcpy(parts, &x, sizeof x);
-  Two sum = parts[0];
-  for (int i = 1; i < kBytes / 16; ++i) sum += parts[i];
-  return sum[0] + sum[1];
+typedef double Two __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+
+/// The sum of each vector's lanes.
+HALF_SIMD static Two sumsOfLanes(Doubles a, Doubles b) {
+  Two ofA[kBytes / 16], ofB[kBytes / 16];
+  __builtin_memcpy(ofA, &a, sizeof a);
+  __builtin_memcpy(ofB, &b, sizeof b);
+  Two x = ofA[0], y = ofB[0];
+  for (int i = 1; i < kBytes / 16; ++i) x += ofA[i], y += ofB[i];
+  return Two{x[0], y[0]} + Two{x[1], y[1]};
 }
 
 /// Adds the sum of each vector's lanes to one of four floats.

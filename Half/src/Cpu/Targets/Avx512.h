@@ -34,9 +34,8 @@ struct SignedPowers {
 struct Avx512 : Avx512Kernels {
   /// On the halves' own 16 bits, which takes two thirds of the time that widening them does.
   HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
-    // A lane gains less than 2^26 in each step.
-    constexpr Index kWidth = 2 * kLanes, kRun = 32 * kWidth, kRunsPerFlush = 16;
-    static constexpr SignedPowers kLower(false), kUpper(true);
+    // A lane gains less than 2^26 in each step, and two sums take the steps in turn.
+    constexpr Index kWidth = 2 * kLanes, kRun = 2 * 32 * kWidth, kRunsPerFlush = 32;
     if (count < kWidth) return 0;
     for (Index first = 0; first < count; first += kRunsPerFlush * kRun) {
       const Index last = lesser(count, first + kRunsPerFlush * kRun);
@@ -44,19 +43,18 @@ struct Avx512 : Avx512Kernels {
       // The sums of runs are kept in two parts of 16 bits, which cannot overflow.
       Ints lowerParts[2] = {}, upperParts[2] = {};
       for (Index run = first; run < last; run += kRun) {
-        Ints lower{}, upper{};
-        for (Index i = run, end = lesser(last, run + kRun); i < end; i += kWidth) {
-          prefetch(data + i, kFarAhead);
-          const Shorts bits =
-              __builtin_expect(i + kWidth <= end, 1) ? load<Shorts>(data + i) : lastOf(data + end, end - i);
-          const Shorts size = bits & splatKey(0x7FFF), normal = (bits & splatKey(0x3FF)) | splatKey(0x400);
-          const Shorts significand = smaller(size, normal), top = bits >> 10;
-          largest = larger(largest, size);
-          lower += scaled(significand, top, kLower);
-          upper += scaled(significand, top, kUpper);
+        const Index end = lesser(last, run + kRun);
+        Units even{}, odd{};
+        Index i = run;
+        for (; i + 2 * kWidth <= end; i += 2 * kWidth) {
+          prefetchVectors<4>(data + i, kFarAhead);
+          addUnits(load<Shorts>(data + i), even, largest);
+          addUnits(load<Shorts>(data + i + kWidth), odd, largest);
         }
-        lowerParts[0] += lower & 0xFFFF, lowerParts[1] += lower >> 16;
-        upperParts[0] += upper & 0xFFFF, upperParts[1] += upper >> 16;
+        if (i + kWidth <= end) addUnits(load<Shorts>(data + i), even, largest), i += kWidth;
+        if (i < end) addUnits(lastOf(data + end, end - i), odd, largest);
+        addInParts(even.lower, odd.lower, lowerParts);
+        addInParts(even.upper, odd.upper, upperParts);
       }
       const Ints notFinite = (Ints)(largest >= splatKey(0x7C00));
       if (sumOfLanes(notFinite & 0x10001) == 0) {
@@ -69,6 +67,25 @@ struct Avx512 : Avx512Kernels {
   }
 
  private:
+  /// Sums of the halves below and from 2^kSplit units on, as SignedPowers scales them.
+  struct Units {
+    Ints lower, upper;
+  };
+
+  HALF_SIMD static HALF_ALWAYS_INLINE void addUnits(Shorts bits, Units& sums, Shorts& largest) {
+    static constexpr SignedPowers kLower(false), kUpper(true);
+    bits = pinned(bits);  // or GCC would load them three times
+    const Shorts size = bits & splatKey(0x7FFF), top = bits >> 10;
+    const Shorts significand = smaller(size, (bits & splatKey(0x3FF)) | splatKey(0x400));
+    largest = larger(largest, size);
+    sums.lower = addScaled(significand, top, kLower, sums.lower);
+    sums.upper = addScaled(significand, top, kUpper, sums.upper);
+  }
+
+  HALF_SIMD static HALF_ALWAYS_INLINE void addInParts(Ints a, Ints b, Ints* parts) {
+    parts[0] += (a & 0xFFFF) + (b & 0xFFFF), parts[1] += (a >> 16) + (b >> 16);
+  }
+
   /// The vector that ends at `end`, with zeros for all but its last `count` halves.
   HALF_SIMD static Shorts lastOf(const half* end, Index count) {
     const Shorts following = {31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16,
@@ -76,14 +93,19 @@ struct Avx512 : Avx512Kernels {
     return load<Shorts>(end - 2 * kLanes) & (following < splatKey(static_cast<int>(count)));
   }
 
-  /// The sums of neighbouring products. Only six bits of `top` count.
-  HALF_SIMD static Ints scaled(Shorts significands, Shorts top, const SignedPowers& powers) {
-    Ints sums;
+  /// Adds neighbouring products to each sum. Only six bits of `top` count.
+  HALF_SIMD static Ints addScaled(Shorts significands, Shorts top, const SignedPowers& powers, Ints sums) {
     asm("vpermi2w {%2, %1, %0|%0, %1, %2}"
         : "+v"(top)
         : "v"(load<Shorts>(powers.values)), "v"(load<Shorts>(powers.values + 32)));
-    asm("vpmaddwd {%2, %1, %0|%0, %1, %2}" : "=v"(sums) : "v"(significands), "v"(top));
+#if defined(__AVX512VNNI__)
+    asm("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sums) : "v"(significands), "v"(top));
     return sums;
+#else
+    Ints products;
+    asm("vpmaddwd {%2, %1, %0|%0, %1, %2}" : "=v"(products) : "v"(significands), "v"(top));
+    return sums + products;
+#endif
   }
 
   HALF_SIMD static std::int32_t sumOfLanes(Ints x) {

@@ -17,6 +17,7 @@ struct Baseline {
 
   static Four widenFour(FourBits bits) { return soft::widenLanes<Floats, Ints>(__builtin_convertvector(bits, Words)); }
   static Floats widen(const half* from) { return widenFour(load<FourBits>(from)); }
+  static void widen(const half* from, DoublePair& pair) { toDoubles(widen(from), pair); }
 
   static void narrow(Floats x, half* to) {
     store(__builtin_convertvector((soft::narrowLanes<Words, Ints>(x)), NarrowBits), to);

@@ -21,6 +21,7 @@ struct Neon {
   }
 
   static Floats widen(const half* from) { return widenFour(load<FourBits>(from)); }
+  static void widen(const half* from, DoublePair& pair) { toDoubles(widen(from), pair); }
 
   static void narrow(Floats x, half* to) {
     NarrowBits bits;
