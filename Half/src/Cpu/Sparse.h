@@ -39,17 +39,27 @@ void finishPanel(const Sum* sums, const MatrixView<Out>& c, Update update) {
   }
 }
 
-/// c = a * b, for a matrix of rows and a panel b. A vector is read as halves, of which the cache holds more.
+/// A vector is read as halves, of which the cache holds more.
+template <int Width>
+using Gathered = std::conditional_t<Width == 1, half, float>;
+
+template <int Width>
+bool isGatheredInPlace(const MatrixView<const half>& b) {
+  return Width == 1 && b.rowStride == 1;
+}
+
+/// c = a * b, for a matrix of rows and a panel b. `packed` has room for b, unless that is read in place.
 template <int Width, class Position, class Out>
-void gatherRows(const SparseLines<Position>& a, const MatrixView<const half>& b, const MatrixView<Out>& c,
-                const Workers& workers, Update update) {
-  using Dense = std::conditional_t<Width == 1, half, float>;
+void gatherRows(const SparseLines<Position>& a, const MatrixView<const half>& b, Gathered<Width>* packed,
+                const MatrixView<Out>& c, const Workers& workers, Update update) {
   constexpr double kTermsForThread = 50000;
   constexpr Index kTasksForThread = 4;
-  const bool inPlace = Width == 1 && b.rowStride == 1;
-  const Buffer<Dense> packed(inPlace ? 0 : b.rows * Width);
-  if (!inPlace) packPanel<Width>(b, packed.data());
-  const Dense* const x = inPlace ? reinterpret_cast<const Dense*>(b.data) : packed.data();
+  const Gathered<Width>* x = packed;
+  if (!isGatheredInPlace<Width>(b)) {
+    packPanel<Width>(b, packed);
+  } else if constexpr (Width == 1) {
+    x = b.data;
+  }
 
   const Workers team = workers.limitedTo(static_cast<double>(a.lastEnd() * Width), kTermsForThread);
   const Index tasks = team.count == 1 ? 1 : kTasksForThread * team.count;
@@ -109,11 +119,12 @@ template <int Width, class Position, class Out>
 void multiplySparseInPanels(const SparseLines<Position>& a, bool byRows, const MatrixView<const half>& b,
                             const MatrixView<Out>& c, const Workers& workers, Update update) {
   const bool needsDouble = !byRows && mayHaveLongRow(a);
+  const Buffer<Gathered<Width>> packed(byRows && !isGatheredInPlace<Width>(b) ? b.rows * Width : 0);
   for (Index first = 0; first < c.columns; first += Width) {
     const auto right = b.block(0, first, b.rows, lesser(Width, c.columns - first));
     const auto out = c.block(0, first, c.rows, right.columns);
     if (byRows) {
-      gatherRows<Width>(a, right, out, workers, update);
+      gatherRows<Width>(a, right, packed.data(), out, workers, update);
     } else if (needsDouble) {
       scatterColumns<Width, double>(a, right, out, update);
     } else {
