@@ -76,12 +76,10 @@ void dispatch([[maybe_unused]] const Body& body) {
 /// The rows of the active target's vectors and register tiles.
 struct TileShape {
   Index lanes = 1, rows = 1;
-  /// Whether PanelSums may ask for rounded rows.
-  bool rounds = false;
 
   static TileShape active() {
     TileShape shape;
-    dispatch([&](auto target) { shape = {target.kLanes, target.kTileRows, target.kRoundsTiles}; });
+    dispatch([&](auto target) { shape = {target.kLanes, target.kTileRows}; });
     return shape;
   }
 };

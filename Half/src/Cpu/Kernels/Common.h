@@ -40,6 +40,9 @@ HALF_ALWAYS_INLINE void prefetch(const T* data, Index distance) {
 /// The most floats in a vector of any target.
 inline constexpr Index kWidestVector = 16;
 
+/// How many runs ahead an operand is fetched while it is packed.
+inline constexpr Index kRunsAhead = 8;
+
 /// How far ahead a lone stream is fetched, each of several, and each row of a reduction. The hardware's own prefetcher
 /// stops at every page.
 inline constexpr Index kFarAhead = 2048, kNearAhead = 128, kRowAhead = 512;
@@ -166,10 +169,9 @@ inline constexpr int kTileColumns = 6;
 /// The float sums of kTileColumns columns, which a kernel sets or adds to.
 struct PanelSums {
   float* data;
-  Index columnStride;
+  Index rows, columnStride;
   bool accumulate;
-  /// So many rows, in whole tiles, are finished: they go to the columns at `rounded + roundedOffsets[j]` instead.
-  Index roundedRows;
+  /// Unless it is null, the sums are finished, and go to the columns at `rounded + roundedOffsets[j]`.
   half* rounded;
   const Index* roundedOffsets;
 };

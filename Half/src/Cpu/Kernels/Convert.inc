@@ -87,22 +87,25 @@ HALF_SIMD_ENTRY static void convertIntegers(const half* from, Index batches, Int
 }
 
 /// Widens the `length` halves at each of `runs` offsets to floats that start `stride` apart, and pads those with zeros
-/// to whole vectors.
+/// to whole vectors. kRunsAhead more offsets follow.
 HALF_SIMD_ENTRY static void widenRuns(const half* from, const Index* offsets, Index runs, Index length, float* to,
                                       Index stride) {
-  constexpr Index kRunsAhead = 8;
   const Index whole = length - length % kLanes;
   for (Index run = 0; run < runs; ++run, to += stride) {
     const half* const source = from + offsets[run];
-    const Index ahead = offsets[lesser(run + kRunsAhead, runs - 1)];
-    for (Index i = 0; i < whole; i += kLanes) {
+    const Index ahead = offsets[run + kRunsAhead];
+    Index i = 0;
+    for (; i + 2 * kLanes <= whole; i += 2 * kLanes) {
       prefetch(from, ahead + i);
-      store(widen(source + i), to + i);
+      const Floats first = widen(source + i), second = widen(source + i + kLanes);
+      store(first, to + i), store(second, to + i + kLanes);
     }
+    prefetch(from, ahead + length - 1);
+    if (i < whole) store(widen(source + i), to + i);
     if (whole == length) continue;
     store(Floats{}, to + whole);
     if (whole > 0) store(widen(source + length - kLanes), to + length - kLanes);
-    for (Index i = 0; whole == 0 && i < length; ++i) to[i] = source[i];
+    for (; whole == 0 && i < length; ++i) to[i] = source[i];
   }
 }
 

@@ -6,39 +6,72 @@ static constexpr Index kTileRows = kTileVectors * kLanes;
 /// Whether narrowing is one instruction, and so worth repeating for each sum of a tile.
 static constexpr bool kRoundsTiles = kTileRows > 8;
 
-template <int Vectors, int... At>
-HALF_SIMD static void multiplyTile(const float* a, const MatrixView<const float>& panel, const PanelSums& c, Index row,
-                                   std::integer_sequence<int, At...>) {
-  Floats sums[] = {(static_cast<void>(At), Floats{})...};
-  float* const old = c.data + row;
-  const Index stride = c.columnStride, step = panel.rowStride, apart = panel.columnStride;
+/// Sums the tile of `c` that starts at `row` and `column`. Its vectors of `a` lie `apart`.
+template <class Vector, int Vectors, int... At>
+HALF_SIMD static HALF_ALWAYS_INLINE void multiplyTile(const float* a, Index apart, const MatrixView<const float>& panel,
+                                                      const PanelSums& c, Index row, Index column,
+                                                      std::integer_sequence<int, At...>) {
+  Vector sums[] = {(static_cast<void>(At), Vector{})...};
+  const Index stride = c.columnStride, step = panel.rowStride, across = panel.columnStride;
+  float* const old = c.data + column * stride + row;
   if (c.accumulate) (__builtin_prefetch(old + At / Vectors * stride + At % Vectors * kLanes, 1), ...);
-  for (const float *b = panel.data, *end = a + panel.rows * kTileRows; a != end; a += kTileRows, b += step) {
-    ((sums[At] = multiplyAdd(load<Floats>(a + At % Vectors * kLanes), splat(b[At / Vectors * apart]), sums[At])), ...);
+  const float* b = panel.data + column * across;
+  for (const float* const end = a + panel.rows * kTileRows; a != end; a += kTileRows, b += step) {
+    ((sums[At] = multiplyAdd(load<Vector>(a + At % Vectors * apart), b[At / Vectors * across] - Vector{}, sums[At])),
+     ...);
   }
-  if (c.accumulate) ((sums[At] += load<Floats>(old + At / Vectors * stride + At % Vectors * kLanes)), ...);
+  if (c.accumulate) ((sums[At] += load<Vector>(old + At / Vectors * stride + At % Vectors * kLanes)), ...);
   if constexpr (Vectors == kTileVectors && kRoundsTiles) {
-    if (row < c.roundedRows) {
+    if (c.rounded != nullptr && row + kTileRows <= c.rows) {
       half* const rounded = c.rounded + row;
-      const Index* const offsets = c.roundedOffsets;
+      const Index* const offsets = c.roundedOffsets + column;
       return (narrow(sums[At], rounded + offsets[At / Vectors] + At % Vectors * kLanes), ...);
     }
   }
   (store(sums[At], old + At / Vectors * stride + At % Vectors * kLanes), ...);
 }
 
-/// Computes kTileColumns columns of `c`, padded to whole vectors. `a` holds panels of kTileRows rows, the depth varying
-/// slowest.
-HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, Index rows,
-                                           const PanelSums& c) {
-  Index row = 0;
-  for (; rows - row > kTileRows - kLanes; row += kTileRows, a += kTileRows * b.rows) {
-    multiplyTile<kTileVectors>(a, b, c, row, Unrolled<kTileVectors * kTileColumns>{});
+/// Sums `Vectors` vectors of rows, from the `first`. Only a tile of two may reach into the next panel of `a`.
+template <int Vectors, class Vector = Floats>
+HALF_SIMD static void multiplyRows(const float* a, const MatrixView<const float>& b, const PanelSums& c, Index first) {
+  const Index row = first * kLanes, inPanel = row % kTileRows, panelSize = kTileRows * b.rows;
+  const bool straddles = Vectors == 2 && kTileVectors > 2 && inPanel + kLanes == kTileRows;
+  const Index apart = straddles ? panelSize - inPanel : kLanes;
+  a += row / kTileRows * panelSize + inPanel;
+  // A large tile that lacks some columns is taken two at a time.
+  constexpr int kPair = 2;
+  if constexpr (Vectors * kLanes >= 2 * kWidestVector) {
+    if (b.columns <= kTileColumns - kPair) {
+      for (Index column = 0; column < b.columns; column += kPair)
+        multiplyTile<Vector, Vectors>(a, apart, b, c, row, column, Unrolled<Vectors * kPair>{});
+      return;
+    }
   }
-  if (kTileVectors > 3 && rows - row > 2 * kLanes) {
-    return multiplyTile<kTileVectors - 1>(a, b, c, row, Unrolled<(kTileVectors - 1) * kTileColumns>{});
+  multiplyTile<Vector, Vectors>(a, apart, b, c, row, 0, Unrolled<Vectors * kTileColumns>{});
+}
+
+/// Computes the columns of `c` that `b` has, with room for kTileColumns and for whole vectors. `a` holds panels of
+/// kTileRows rows, the depth varying slowest.
+HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
+  // So few last rows take half a vector, which is quicker on processors that split the widest.
+  constexpr Index kShortEnd = kLanes == kWidestVector ? kLanes / 2 : 0;
+  // One vector alone loads more than it multiplies, so this many are taken as three and two.
+  constexpr Index kAwkward = kTileVectors == 4 ? 5 : 0;
+  const Index vectors = (c.rows - kShortEnd + kLanes - 1) / kLanes;
+  Index done = 0;
+  for (; vectors - done >= kTileVectors && vectors - done != kAwkward; done += kTileVectors)
+    multiplyRows<kTileVectors>(a, b, c, done);
+  const Index rounded = kRoundsTiles ? lesser(done * kLanes, c.rows - c.rows % kTileRows) : 0;
+  if constexpr (kTileVectors == 4) {
+    if (vectors - done >= 3) multiplyRows<3>(a, b, c, done), done += 3;
+    if (vectors - done == 2) multiplyRows<2>(a, b, c, done), done += 2;
   }
-  for (; row < rows; row += kLanes, a += kLanes) multiplyTile<1>(a, b, c, row, Unrolled<kTileColumns>{});
+  if (done < vectors) multiplyRows<1>(a, b, c, done);
+  if constexpr (kShortEnd > 0) {
+    if (vectors * kLanes < c.rows) multiplyRows<1, HalfFloats>(a, b, c, vectors);
+  }
+  for (Index j = 0; c.rounded != nullptr && rounded < c.rows && j < b.columns; ++j)
+    updateRun(c.data + j * c.columnStride + rounded, c.rows - rounded, {}, c.rounded + c.roundedOffsets[j] + rounded);
 }
 
 template <int... J>

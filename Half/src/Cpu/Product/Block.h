@@ -56,6 +56,14 @@ inline Index consecutive(const Index* offsets, Index count) {
   return run;
 }
 
+/// The same for offsets from `listOffsets`, which mostly need not be read.
+inline Index consecutive(const AxisGroup& group, StrideIn tensor, const Index* offsets, Index count) {
+  return group.size() == 1 && group[0].*tensor == 1 ? count : consecutive(offsets, count);
+}
+
+/// Room for `count` floats and more, in an odd number of cache lines, so that columns do not evict each other.
+inline Index oddLines(Index count) { return roundUp(count, kWidestVector) | kWidestVector; }
+
 /// Stores float sums at the listed offsets. `firstRun` is consecutive(offsets, count), which callers can reuse.
 template <class Out>
 void storeSums(const float* sums, const Index* offsets, Index count, Index firstRun, Update update, Out* out) {

@@ -61,9 +61,6 @@ class Skinny {
   /// The least depth at which adding up a vector's lanes costs less than transposing the matrix would.
   static constexpr Index kShortestDot = 32, kDotPerColumn = 8;
 
-  /// Room for `count` floats and more, in an odd number of cache lines, so that columns do not evict each other.
-  static Index oddLines(Index count) { return roundUp(count, 16) | 16; }
-
   /// A tile that would reach past the matrix is moved back, and repeats some rows.
   static Index firstRowOf(const Block& block, Index row, Index height) {
     return lesser(block.rows.first + row, block.shape.m[0].extent - height);
