@@ -21,8 +21,8 @@ HALF_SIMD static HALF_ALWAYS_INLINE void multiplyTile(const float* a, Index apar
      ...);
   }
   if (c.accumulate) ((sums[At] += load<Vector>(old + At / Vectors * stride + At % Vectors * kLanes)), ...);
-  if constexpr (Vectors == kTileVectors && kRoundsTiles) {
-    if (c.rounded != nullptr && row + kTileRows <= c.rows) {
+  if constexpr (Vectors > 1 && kRoundsTiles) {
+    if (c.rounded != nullptr && row + Vectors * kLanes <= c.rows) {
       half* const rounded = c.rounded + row;
       const Index* const offsets = c.roundedOffsets + column;
       return (narrow(sums[At], rounded + offsets[At / Vectors] + At % Vectors * kLanes), ...);
@@ -58,13 +58,16 @@ HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<cons
   // One vector alone loads more than it multiplies, so this many are taken as three and two.
   constexpr Index kAwkward = kTileVectors == 4 ? 5 : 0;
   const Index vectors = (c.rows - kShortEnd + kLanes - 1) / kLanes;
-  Index done = 0;
-  for (; vectors - done >= kTileVectors && vectors - done != kAwkward; done += kTileVectors)
-    multiplyRows<kTileVectors>(a, b, c, done);
-  const Index rounded = kRoundsTiles ? lesser(done * kLanes, c.rows - c.rows % kTileRows) : 0;
+  Index done = 0, rounded = 0;
+  const auto advance = [&](Index count) {
+    done += count;
+    if (kRoundsTiles && done * kLanes <= c.rows) rounded = done * kLanes;
+  };
+  while (vectors - done >= kTileVectors && vectors - done != kAwkward)
+    multiplyRows<kTileVectors>(a, b, c, done), advance(kTileVectors);
   if constexpr (kTileVectors == 4) {
-    if (vectors - done >= 3) multiplyRows<3>(a, b, c, done), done += 3;
-    if (vectors - done == 2) multiplyRows<2>(a, b, c, done), done += 2;
+    if (vectors - done >= 3) multiplyRows<3>(a, b, c, done), advance(3);
+    if (vectors - done == 2) multiplyRows<2>(a, b, c, done), advance(2);
   }
   if (done < vectors) multiplyRows<1>(a, b, c, done);
   if constexpr (kShortEnd > 0) {
