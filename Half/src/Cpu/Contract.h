@@ -32,7 +32,9 @@ class ContractionPlan {
     if (depth_ == 0) return storeSlabs(nullptr, 0);
     orient();
     const double terms = static_cast<double>(outputs) * static_cast<double>(depth_);
-    const Workers workers = available.limitedTo(terms, columns_ == 1 ? 0x1p17 : 0x1p20);
+    // The fewest terms that repay a thread: about ten microseconds of work.
+    constexpr double kVectorTerms = 0x1p17, kMatrixTerms = 0x1p19;
+    const Workers workers = available.limitedTo(terms, columns_ == 1 ? kVectorTerms : kMatrixTerms);
 
     if (suitsSideBySide()) return multiplySideBySide(shape_, a_, b_, c_, update_, workers);
 
@@ -72,12 +74,16 @@ class ContractionPlan {
     return batches_ >= 32 && (outputs * depth_ <= 64 || (adjoin && outputs <= 64 && depth_ <= 16384 * kStretch));
   }
 
-  /// Roughly the cycles per batch entry if the group `along` lies along the vectors.
-  double cost(const AxisGroup& along, Index rows, Index columns) const {
+  /// Roughly the cycles per batch entry if the group `along`, of `operand`, lies along the vectors.
+  double cost(const AxisGroup& along, StrideIn operand, StrideIn other, Index rows, Index columns) const {
+    // Cycles for each element that Gemm has to rearrange, not just widen.
+    constexpr double kRearranging = 0.25;
     const Index lanes = TileShape::active().lanes;
     const double padded = static_cast<double>(roundUp(rows, lanes) * roundUp(columns, kTileColumns));
     const double scatter = isContiguous(along, &ContractionAxis::c) ? 0 : 4.0 * static_cast<double>(rows * columns);
-    return padded * static_cast<double>(depth_) / static_cast<double>(2 * lanes) + scatter;
+    const Index rearranged = (isContiguous(along, operand) ? 0 : rows) + (isContiguous(shape_.k, other) ? 0 : columns);
+    const double step = padded / static_cast<double>(2 * lanes) + kRearranging * static_cast<double>(rearranged);
+    return step * static_cast<double>(depth_) + scatter;
   }
 
   /// Whether the operand that has this group is best streamed past the other's `columns`. The target has no say in it.
@@ -101,7 +107,8 @@ class ContractionPlan {
     skinny_ = streamsA || streamsB;
     if (skinny_  ? streamsB
         : vector ? columns_ > 1 || (rows_ == 1 && a_.halves == nullptr)
-                 : cost(shape_.n, columns_, rows_) < cost(shape_.m, rows_, columns_)) {
+                 : cost(shape_.n, &ContractionAxis::b, &ContractionAxis::a, columns_, rows_) <
+                       cost(shape_.m, &ContractionAxis::a, &ContractionAxis::b, rows_, columns_)) {
       shape_ = exchangeOperands(std::move(shape_));
       std::swap(a_, b_);
       std::swap(rows_, columns_);
