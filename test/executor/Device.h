@@ -38,6 +38,7 @@ inline std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shif
 }
 
 inline float quickExp2(float x) { return std::exp2(x); }
+inline float quickReciprocal(float x) { return 1 / x; }
 
 template <class Functor>
 inline constexpr bool kHidesItsResult = false;

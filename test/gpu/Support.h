@@ -154,6 +154,21 @@ auto onGpu(const Xpr& xpr, const Like& like, Index offset = 0) {
   return result.download();
 }
 
+/// The `run` of the checks in ../support.
+struct RunOnGpu {
+  template <class Extents, class Make, class... Tensors>
+  auto operator()(const Extents& extents, const Make& make, const Tensors&... tensors) const {
+    const auto evaluate = [&](auto... placed) {
+      using Traits = Eigen::internal::traits<decltype(make(*placed...))>;
+      Placed<typename Traits::Scalar, Traits::NumDimensions, Traits::Layout> result(
+          Eigen::DSizes<Index, Traits::NumDimensions>{extents});
+      result->device(gpu()) = make(*placed...);
+      return result.download();
+    };
+    return evaluate(Placed(tensors)...);
+  }
+};
+
 /// Each element converted as a cast would.
 template <class To, class From, int Rank, int Layout>
 Tensor<To, Rank, Layout> converted(const Tensor<From, Rank, Layout>& from) {

@@ -43,7 +43,7 @@ HALF_KERNEL_FUNC void storeRows(const Job& job, const Work& work, int number, in
     const int count = row.exists ? Schedule::pitchOf(job.problem) : 0;
     const float total = softmax.total(r);
     if (job.partials == nullptr) {
-      const float reciprocal = 1 / total;
+      const float reciprocal = quickReciprocal(total);
       Fragments::storeRow(
           sums, r, [&](float sum) { return average(sum, total, reciprocal); },
           job.problem.out.at(work.sequence, row.head, row.query), count);
@@ -119,7 +119,8 @@ struct MergeKernel {
     const float reciprocal = 1 / state.row.total;
     HALF_UNROLL
     for (int j = 0; j < kPackSize; ++j) state.sums[j] = average(state.sums[j], state.row.total, reciprocal);
-    storeAligned(job.problem.out.at(work.sequence, row.head, row.query) + column, rounded<half>(state.sums), {0, kPackSize});
+    storeAligned(job.problem.out.at(work.sequence, row.head, row.query) + column, rounded<half>(state.sums),
+                 {0, kPackSize});
   }
 };
 

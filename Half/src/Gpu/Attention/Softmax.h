@@ -81,15 +81,23 @@ class Softmax {
 
   /// Adds the mask and hides keys.
   template <int N>
-  HALF_KERNEL_FUNC void adjust(float (&scores)[N], int firstKey, float prescale, [[maybe_unused]] Index maskStride) const {
+  HALF_KERNEL_FUNC void adjust(float (&scores)[N], int firstKey, float prescale,
+                               [[maybe_unused]] Index maskStride) const {
     const int own = firstKey + Fragments::keyOf(laneIndex(), 0);
+    if (Masked || prescale != 1) {
+      HALF_UNROLL
+      for (int i = 0; i < N; ++i) {
+        // A key past the end takes the last one's mask, and is then hidden.
+        const int r = Fragments::slotOf(i), key = greater(lesser(own + Fragments::keyOf(0, i), visible_[r].end - 1), 0);
+        scores[i] = Masked ? ::fmaf(scores[i], prescale, masks_[r][key * maskStride]) : scores[i] * prescale;
+      }
+    }
     HALF_UNROLL
     for (int i = 0; i < N; ++i) {
-      const int r = Fragments::slotOf(i), step = Fragments::keyOf(0, i);
-      const bool seen = step >= visible_[r].begin - own && step < visible_[r].end - own;
-      float added = 0;
-      if constexpr (Masked) added = seen ? masks_[r][(own + step) * maskStride] : half();
-      scores[i] = seen ? ::fmaf(scores[i], prescale, added) : -std::numeric_limits<float>::infinity();
+      const KeyRange& visible = visible_[Fragments::slotOf(i)];
+      const int step = Fragments::keyOf(0, i);
+      const bool seen = (step >= visible.begin - own) & (step < visible.end - own);
+      scores[i] = seen ? scores[i] : -std::numeric_limits<float>::infinity();
     }
   }
 
@@ -107,7 +115,8 @@ class Softmax {
     bool risen = false, based = false;
     HALF_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      const float top = acrossRow(::fmaxf(highest[r][0], highest[r][1]), [](float a, float b) { return ::fmaxf(a, b); });
+      const float top =
+          acrossRow(::fmaxf(highest[r][0], highest[r][1]), [](float a, float b) { return ::fmaxf(a, b); });
       const bool rises = (top - maxima_[r]) * rate > Reference::kSlack;
       maxima_[r] = rises ? top : maxima_[r];
       const Reference next = Reference::of(maxima_[r], rate);

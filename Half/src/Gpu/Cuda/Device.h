@@ -57,6 +57,13 @@ HALF_KERNEL_FUNC float quickExp2(float x) {
   return power;
 }
 
+/// To a unit of float's last place, for a normal x and result.
+HALF_KERNEL_FUNC float quickReciprocal(float x) {
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(x));
+  return reciprocal;
+}
+
 HALF_KERNEL_FUNC std::uint32_t sharedAddress(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }

@@ -15,8 +15,8 @@ namespace Half::HALF_ISA::internal::gpu::hopper {
 template <class Tile, bool Masked>
 class AttentionConsumer {
  public:
-  HALF_KERNEL_FUNC AttentionConsumer(const AttentionLaunch& launch, const AttentionRing<Tile>& ring, int warpgroup)
-      : launch_(launch), ring_(ring), warpgroup_(warpgroup) {
+  HALF_KERNEL_FUNC AttentionConsumer(const AttentionLaunch& launch, int warpgroup)
+      : launch_(launch), warpgroup_(warpgroup) {
     if (warpgroup == launch.consumers - 1) passTurn();
   }
 
@@ -63,31 +63,31 @@ class AttentionConsumer {
       values.emptied.arrive();
     };
 
-    const Slot first = filledStage();
+    Slot next = filledStage();
     queries.filled.wait(queries.phase);
-    startScores(scores, queries, first);
-    weigh(first, std::integral_constant<int, 0>());
+    startScores(scores, queries, next);
+    weigh(next, std::integral_constant<int, 0>());
     round(scores, weights);
+    next = filledStage();
     HALF_NO_UNROLL
     while (key < lastKey) {
       key += Tile::kKeys;
-      const Slot keys = filledStage();
+      const Slot keys = next, values = filledStage();
       awaitTurn();
       startScores(scores, queries, keys);
-      const Slot values = filledStage();
       startSums(sums, weights, values);
       passTurn();
       const bool risen = weigh(keys, std::integral_constant<int, 1>());
-      // Or the compiler would put the powers off until after the wait.
+      // This wait is a loop, which also keeps both compilers from putting the powers off until after the next wait.
       pin<Tile::kKeys / 2>(scores);
+      next = filledStage();
       awaitSums(values);
       round(scores, weights);
       if (risen) softmax.rescale(sums);
     }
-    const Slot values = filledStage();
-    if (work.length < lesser(key + Tile::kKeys, launch_.job.problem.keys)) clearValuesFrom(values, work.length - key);
-    startSums(sums, weights, values);
-    awaitSums(values);
+    if (work.length < lesser(key + Tile::kKeys, launch_.job.problem.keys)) clearValuesFrom(next, work.length - key);
+    startSums(sums, weights, next);
+    awaitSums(next);
   }
 
   HALF_KERNEL_FUNC Slot filledStage() {
@@ -101,11 +101,13 @@ class AttentionConsumer {
   }
 
   HALF_KERNEL_FUNC void passTurn() const {
-    if (launch_.consumers > 1) pass(kFirstTurn + (warpgroup_ + 1 == launch_.consumers ? 0 : warpgroup_ + 1), 2 * kWarpgroupThreads);
+    if (launch_.consumers > 1)
+      pass(kFirstTurn + (warpgroup_ + 1 == launch_.consumers ? 0 : warpgroup_ + 1), 2 * kWarpgroupThreads);
   }
 
   HALF_KERNEL_FUNC void startScores(Scores& scores, const Slot& queries, const Slot& keys) const {
-    const std::uint32_t a = descriptorOf(queries.address + warpgroup_ * kPanelBytes, kPanelBytes), b = descriptorOf(keys.address, kPanelBytes);
+    const std::uint32_t a = descriptorOf(queries.address + warpgroup_ * kPanelBytes, kPanelBytes),
+                        b = descriptorOf(keys.address, kPanelBytes);
     forget(scores);
     beginProducts();
     wgmmaStep<false>(Width<Tile::kKeys>(), scores, a, b);
@@ -140,7 +142,8 @@ class AttentionConsumer {
   HALF_KERNEL_FUNC void clearValuesFrom(const Slot& values, int line) const {
     const int threads = launch_.consumers * kWarpgroupThreads;
     HALF_NO_UNROLL
-    for (int at = line * kLineBytes + threadIndexAnew() * int{sizeof(Pack<half>)}; at < Tile::kKeyPanelBytes; at += threads * int{sizeof(Pack<half>)}) {
+    for (int at = line * kLineBytes + threadIndexAnew() * int{sizeof(Pack<half>)}; at < Tile::kKeyPanelBytes;
+         at += threads * int{sizeof(Pack<half>)}) {
       HALF_UNROLL
       for (int panel = 0; panel < Tile::kPanels; ++panel)
         *reinterpret_cast<Pack<half>*>(ring_.memoryOf(values) + panel * Tile::kKeyPanelBytes + at) = {};
@@ -160,20 +163,19 @@ template <class Tile, bool Masked>
 __global__ void __launch_bounds__(Tile::kThreads, 1) attentionEntry(const HALF_GRID_CONSTANT AttentionLaunch launch) {
   const auto warpgroup = static_cast<int>(wordOfLane(threadIndex() / kWarpgroupThreads, 0));
   const bool producer = threadIndex() / 32 == Tile::kConsumers * attention::kWarps;
-  const AttentionRing<Tile> ring;
   if (producer) {
     prefetch(launch.keys), prefetch(launch.queries), prefetch(launch.values);
-    ring.initialise(launch.consumers * attention::kWarps);
+    AttentionRing<Tile>().initialise(launch.consumers * attention::kWarps);
   }
   syncBlock();
   awaitEarlierKernels();
   if (warpgroup == Tile::kConsumers) {
     shrinkRegisters<Tile::kProducerRegisters>();
-    if (wordOfLane(producer, 0) != 0) produceAttention(launch, ring);
+    if (wordOfLane(producer, 0) != 0) produceAttention<Tile>(launch);
   } else {
     growRegisters<Tile::kConsumerRegisters>();
     if (warpgroup >= launch.consumers) return;
-    AttentionConsumer<Tile, Masked> consumer(launch, ring, warpgroup);
+    AttentionConsumer<Tile, Masked> consumer(launch, warpgroup);
     launch.forEachWork([&](int number, const attention::Work& work) { consumer.take(number, work); });
   }
 }

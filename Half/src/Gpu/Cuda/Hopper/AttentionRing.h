@@ -16,7 +16,7 @@ struct AttentionTile {
   static constexpr int kSize = Size, kConsumers = Consumers, kKeys = BlockKeys;
   static constexpr int kRows = Consumers * kWarpgroupRows, kThreads = (Consumers + 1) * kWarpgroupThreads;
   /// The producer's warpgroup leaves its registers to the consumers.
-  static constexpr int kProducerRegisters = Consumers == 2 ? 40 : 32, kConsumerRegisters = Consumers == 2 ? 232 : 160;
+  static constexpr int kProducerRegisters = Consumers == 2 ? 24 : 32, kConsumerRegisters = Consumers == 2 ? 240 : 160;
 
   /// Shared memory holds the queries, a ring of stages with a block of keys or of values each, and the barriers.
   static constexpr int kPanels = (Size + kPanelLines - 1) / kPanelLines;
@@ -46,7 +46,8 @@ struct AttentionLaunch {
   HALF_KERNEL_FUNC void forEachWork(Take take) const {
     const int leap = (clusterCount() - 1) * run + 1;
     HALF_NO_UNROLL
-    for (int number = clusterIndex() * run; number < job.schedule.works(); number += ((number + 1) & (run - 1)) != 0 ? 1 : leap)
+    for (int number = clusterIndex() * run; number < job.schedule.works();
+         number += ((number + 1) & (run - 1)) != 0 ? 1 : leap)
       take(number, job.schedule.work(job.problem, number));
   }
 };
@@ -62,8 +63,7 @@ struct Slot {
 template <class Tile>
 class AttentionRing {
  public:
-  /// For a whole warp.
-  HALF_KERNEL_FUNC AttentionRing() : base_(wordOfLane(sharedAddress(launchSharedMemory()), 0)) {}
+  HALF_KERNEL_FUNC AttentionRing() : base_(sharedAddress(launchSharedMemory())) {}
 
   HALF_KERNEL_FUNC void initialise(int consumerWarps) const {
     const auto lane = static_cast<int>(threadIndex() % 32);
@@ -95,8 +95,10 @@ class AttentionRing {
 
 /// One whole warp has TMA fill the buffers.
 template <class Tile>
-HALF_KERNEL_FUNC void produceAttention(const AttentionLaunch& launch, AttentionRing<Tile> ring) {
-  const auto fill = [&](const Slot& slot, const CUtensorMap& map, const Corner& corner, int lines, int panelBytes, bool streamed) {
+HALF_KERNEL_FUNC void produceAttention(const AttentionLaunch& launch) {
+  AttentionRing<Tile> ring;
+  const auto fill = [&](const Slot& slot, const CUtensorMap& map, const Corner& corner, int lines, int panelBytes,
+                        bool streamed) {
     slot.emptied.wait(slot.phase ^ 1);
     slot.filled.arriveExpecting(Tile::kPanels * lines * kLineBytes);
     HALF_UNROLL

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MPL-2.0
+// A transformer's operations as C functions, which layer.py times beside PyTorch's on the default stream.
+
+#define EIGEN_USE_GPU
+#include <Half/Tensor>
+
+namespace bench {
+namespace {
+
+using Eigen::Index;
+using Half::half;
+
+template <class T, class... Extents>
+auto tensor(T* data, Extents... extents) {
+  return Eigen::TensorMap<Eigen::Tensor<T, sizeof...(Extents), Eigen::RowMajor>>(data, extents...);
+}
+
+const Eigen::GpuDevice& gpu() {
+  static const auto* const stream = new Eigen::GpuStreamDevice;
+  static const Eigen::GpuDevice device(stream);
+  return device;
+}
+
+auto forEachRow(half* vector, Index rows, Index length) {
+  return tensor(vector, 1, length).broadcast(Eigen::array<Index, 2>{rows, 1});
+}
+
+}  // namespace
+
+extern "C" {
+
+void attention(half* out, half* q, half* k, half* v, Index batch, Index heads, Index keyHeads, Index queries,
+               Index keys, Index size, Index causal) {
+  Half::AttentionOptions options;
+  options.causal = causal != 0;
+  tensor(out, batch, heads, queries, size).device(gpu()) =
+      Half::attention(tensor(q, batch, heads, queries, size), tensor(k, batch, keyHeads, keys, size),
+                      tensor(v, batch, keyHeads, keys, size), options);
+}
+
+void rmsNorm(half* out, half* x, half* gain, Index rows, Index length) {
+  tensor(out, rows, length).device(gpu()) = Half::rmsNorm(tensor(x, rows, length), 1) * forEachRow(gain, rows, length);
+}
+
+void layerNorm(half* out, half* x, half* gain, half* bias, Index rows, Index length) {
+  tensor(out, rows, length).device(gpu()) =
+      Half::layerNorm(tensor(x, rows, length), 1) * forEachRow(gain, rows, length) + forEachRow(bias, rows, length);
+}
+
+void softmax(half* out, half* x, half* mask, Index rows, Index length) {
+  tensor(out, rows, length).device(gpu()) = Half::softmax(tensor(x, rows, length) + forEachRow(mask, rows, length), 1);
+}
+
+void take(half* out, half* table, Index* indices, Index rows, Index length) {
+  tensor(out, rows, length).device(gpu()) = Half::take(tensor(table, rows, length), tensor(indices, rows), 0);
+}
+
+void topK(half* out, half* x, Index rows, Index length, Index k) {
+  tensor(out, rows, k).device(gpu()) = Half::topK(tensor(x, rows, length), k, 1);
+}
+}
+
+}  // namespace bench

@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MPL-2.0
+"""Times attention and the row operations beside PyTorch's, or beside a copy, in turns. Each result is checked first."""
+
+import argparse
+import ctypes
+import re
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+Run = Callable[[], object]
+ROUNDS, SECONDS_PER_ROUND = 3, 0.004
+ATTENTION_BOUND, ROW_BOUND = 5e-4, 1e-3
+CHECKED_QUERIES = 64
+
+
+@dataclass
+class Case:
+    ours: Run
+    peers: list[Run]
+    error: Callable[[], float]
+    bound: float
+    # One run's work, in the unit of the table.
+    work: float
+    unit: str
+
+
+def random(*shape: int) -> torch.Tensor:
+    return torch.randn(shape, dtype=torch.float16, device="cuda")
+
+
+def call(function: Callable[..., object], *arguments: torch.Tensor | int) -> Run:
+    words = [ctypes.c_int64(x.data_ptr() if isinstance(x, torch.Tensor) else x) for x in arguments]
+    # The tensors must live as long as their addresses.
+    return lambda: (function(*words), arguments)
+
+
+def relative_error(actual: torch.Tensor, expected: torch.Tensor) -> float:
+    return float((actual.double() - expected).norm() / expected.norm())
+
+
+def copy_of(moved_bytes: int) -> Run:
+    source = random(moved_bytes // 4)
+    return partial(torch.empty_like(source).copy_, source)
+
+
+def attention(half: ctypes.CDLL, batch: int, heads: int, tokens: int, size: int, causal: bool, decode: bool) -> Case:
+    key_heads, queries = (heads // 4, 1) if decode else (heads, tokens)
+    q, k, v = random(batch, heads, queries, size), *(random(batch, key_heads, tokens, size) for _ in "kv")
+    out = torch.empty_like(q)
+    ours = call(half.attention, out, q, k, v, batch, heads, key_heads, queries, tokens, size, causal)
+
+    def error() -> float:
+        scores = q[-1, -1, -CHECKED_QUERIES:].double() @ k[-1, -1].double().T / size**0.5
+        if causal:
+            scores += torch.full_like(scores, -torch.inf).triu(tokens - len(scores) + 1)
+        return relative_error(out[-1, -1, -CHECKED_QUERIES:], scores.softmax(-1) @ v[-1, -1].double())
+
+    def peer(backend: SDPBackend) -> None:
+        with sdpa_kernel(backend):
+            functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+
+    if decode:
+        return Case(ours, [copy_of(2 * k.nbytes)], error, ATTENTION_BOUND, 2e-9 * k.nbytes, "GB/s")
+    peers: list[Run] = [partial(peer, backend) for backend in (SDPBackend.CUDNN_ATTENTION, SDPBackend.FLASH_ATTENTION)]
+    return Case(ours, peers, error, ATTENTION_BOUND, (2e-12 if causal else 4e-12) * q.numel() * tokens, "TFLOP/s")
+
+
+def row_operation(half: ctypes.CDLL, name: str, length: int) -> Case:
+    rows = 2**27 // length
+    x, gain, bias, out = random(rows, length), random(length), random(length), random(rows, length)
+    indices = torch.randperm(rows, device="cuda")
+    last = x[-1].double()
+    operands, expected = {
+        "rmsNorm": ([gain], functional.rms_norm(last, (length,), gain.double(), 1e-5)),
+        "layerNorm": ([gain, bias], functional.layer_norm(last, (length,), gain.double(), bias.double())),
+        "softmax": ([bias], (x[-1] + bias).double().softmax(0)),
+        "take": ([indices], x[indices[-1]].double()),
+    }[name]
+    ours = call(getattr(half, name), out, x, *operands, rows, length)
+    error = partial(relative_error, out[-1], expected)
+    return Case(ours, [copy_of(2 * x.nbytes)], error, ROW_BOUND, 2e-9 * x.nbytes, "GB/s")
+
+
+def top(half: ctypes.CDLL, rows: int, length: int = 128256, k: int = 50) -> Case:
+    x, out = random(rows, length), random(rows, k)
+    error = partial(relative_error, out, x.topk(k).values.double())
+    return Case(call(half.topK, out, x, rows, length, k), [partial(x.topk, k)], error, 0, 1e-9 * x.nbytes, "GB/s")
+
+
+def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
+    for group, sizes, lengths in (("long", (64, 128, 256), (1024, 4096, 16384)), ("odd", (40, 80, 96), (197, 1500))):
+        for size in sizes:
+            for tokens in lengths:
+                for causal in (False, True):
+                    make = partial(attention, half, 16384 // tokens, 2048 // size, tokens, size, causal, False)
+                    yield f"{group} {size}", f"{tokens}{' causal' * causal}", make
+    for batch, tokens in ((1, 32768), (4, 16384), (16, 3000), (64, 2048)):
+        yield "decode", f"{batch} x {tokens}", partial(attention, half, batch, 32, tokens, 128, False, True)
+    for name in ("rmsNorm", "layerNorm", "softmax", "take"):
+        for length in (1024, 4096, 5120):
+            yield name, str(length), partial(row_operation, half, name, length)
+        for length in (16, 64, 100, 200):
+            yield f"short {name}", str(length), partial(row_operation, half, name, length)
+    for rows in (1, 16, 256):
+        yield "topK", str(rows), partial(top, half, rows)
+
+
+def seconds(run: Run, repeats: int) -> float:
+    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    run()
+    start.record()
+    for _ in range(repeats):
+        run()
+    stop.record()
+    stop.synchronize()
+    return float(start.elapsed_time(stop)) * 1e-3 / repeats
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", help="libbench_layer.so")
+    parser.add_argument("--filter", default="", help="run the cases whose 'group/name' matches this pattern")
+    arguments = parser.parse_args()
+    print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
+    ratios = defaultdict(list)
+    for group, name, make in cases(ctypes.CDLL(arguments.library)):
+        if not re.search(arguments.filter, f"{group}/{name}"):
+            continue
+        case = make()
+        repeats = 1 + int(SECONDS_PER_ROUND / seconds(case.ours, 1))
+        if not (error := case.error()) <= case.bound:
+            raise SystemExit(f"{group}/{name} is WRONG: error {error:.3g}, allowed {case.bound:.3g}")
+        rounds = [[seconds(run, repeats) for run in (case.ours, *case.peers)] for _ in range(ROUNDS)]
+        ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
+        ratios[group].append(min(peers) / ours)
+        print(f"{group:16} {name:14} {case.work / ours:7.1f} {case.unit:8} {min(peers) / ours:5.2f} x the peer")
+    for group, values in ratios.items():
+        print(f"geometric mean, {group}: {statistics.geometric_mean(values):.3f}")
+
+
+if __name__ == "__main__":
+    main()
