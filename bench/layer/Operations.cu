@@ -51,6 +51,22 @@ void softmax(half* out, half* x, half* mask, Index rows, Index length) {
   tensor(out, rows, length).device(gpu()) = Half::softmax(tensor(x, rows, length) + forEachRow(mask, rows, length), 1);
 }
 
+void strided(half* out, half* x, Index slabs, Index length, Index inner, Index layerNorm) {
+  auto result = tensor(out, slabs, length, inner);
+  if (layerNorm != 0) {
+    result.device(gpu()) = Half::layerNorm(tensor(x, slabs, length, inner), 1);
+  } else {
+    result.device(gpu()) = Half::softmax(tensor(x, slabs, length, inner), 1);
+  }
+}
+
+void scores(half* out, half* q, half* cache, Index heads, Index queries, Index keys, Index capacity, Index size) {
+  const auto used = tensor(cache, heads, capacity, size)
+                        .slice(Eigen::array<Index, 3>{0, 0, 0}, Eigen::array<Index, 3>{heads, keys, size});
+  tensor(out, heads, queries, keys).device(gpu()) =
+      Half::einsum<3>("hqd,hkd->hqk", tensor(q, heads, queries, size), used);
+}
+
 void take(half* out, half* table, Index* indices, Index rows, Index length) {
   tensor(out, rows, length).device(gpu()) = Half::take(tensor(table, rows, length), tensor(indices, rows), 0);
 }

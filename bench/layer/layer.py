@@ -89,6 +89,25 @@ def row_operation(half: ctypes.CDLL, name: str, length: int) -> Case:
     return Case(ours, [copy_of(2 * x.nbytes)], error, ROW_BOUND, 2e-9 * x.nbytes, "GB/s")
 
 
+def strided(half: ctypes.CDLL, length: int, inner: int, layer_norm: bool) -> Case:
+    x, out = (random(2**27 // (length * inner), length, inner) for _ in range(2))
+    last = x[-1, :, -1].double()
+    expected = functional.layer_norm(last, (length,)) if layer_norm else last.softmax(0)
+    error = partial(relative_error, out[-1, :, -1], expected)
+    ours = call(half.strided, out, x, *x.shape, layer_norm)
+    return Case(ours, [copy_of(2 * x.nbytes)], error, ROW_BOUND, 2e-9 * x.nbytes, "GB/s")
+
+
+def sliced_einsum(half: ctypes.CDLL, keys: int, heads: int = 256, capacity: int = 4096, size: int = 128) -> Case:
+    """The peer is the same product on a cache that holds nothing else."""
+    q, cache, out = random(heads, 4, size), random(heads, capacity, size), random(heads, 4, keys)
+    whole = cache[:, :keys].contiguous()
+    ours = call(half.scores, out, q, cache, heads, 4, keys, capacity, size)
+    peer = call(half.scores, out, q, whole, heads, 4, keys, keys, size)
+    error = partial(relative_error, out[-1], q[-1].double() @ whole[-1].double().T)
+    return Case(ours, [peer], error, ROW_BOUND, 1e-9 * whole.nbytes, "GB/s")
+
+
 def top(half: ctypes.CDLL, rows: int, length: int = 128256, k: int = 50) -> Case:
     x, out = random(rows, length), random(rows, k)
     error = partial(relative_error, out, x.topk(k).values.double())
@@ -109,6 +128,11 @@ def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
             yield name, str(length), partial(row_operation, half, name, length)
         for length in (16, 64, 100, 200):
             yield f"short {name}", str(length), partial(row_operation, half, name, length)
+    for name in ("softmax", "layerNorm"):
+        for length, inner in ((5, 100000), (100, 4096), (512, 1024), (4096, 4096), (200, 49)):
+            yield f"strided {name}", f"{length} x {inner}", partial(strided, half, length, inner, name == "layerNorm")
+    for keys in (3000, 3001):
+        yield "sliced einsum", str(keys), partial(sliced_einsum, half, keys)
     for rows in (1, 16, 256):
         yield "topK", str(rows), partial(top, half, rows)
 
@@ -141,7 +165,7 @@ def main() -> None:
         rounds = [[seconds(run, repeats) for run in (case.ours, *case.peers)] for _ in range(ROUNDS)]
         ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
         ratios[group].append(min(peers) / ours)
-        print(f"{group:16} {name:14} {case.work / ours:7.1f} {case.unit:8} {min(peers) / ours:5.2f} x the peer")
+        print(f"{group:18} {name:14} {case.work / ours:7.1f} {case.unit:8} {min(peers) / ours:5.2f} x the peer")
     for group, values in ratios.items():
         print(f"geometric mean, {group}: {statistics.geometric_mean(values):.3f}")
 

@@ -14,7 +14,7 @@
 
 namespace transformer {
 
-/// A functor, because an expression that named its argument twice would compute that twice.
+/// A functor, because an expression that names a product twice cannot be its epilogue.
 struct Gelu {
   EIGEN_DEVICE_FUNC float operator()(float x) const { return 0.5F * x * (1 + erff(x * 0.70710678F)); }
 };
@@ -36,12 +36,12 @@ class Block {
         heads_(job.heads),
         weights_{hold(job.weights.norm1), hold(job.weights.norm2),  hold(job.weights.project),
                  hold(job.weights.merge), hold(job.weights.expand), hold(job.weights.shrink)},
-        mask_(machine.hold(causalMask(tokens_))),
+        mask_(machine.hold(causalMask(storedTokens()))),
         normal_(zeros(batch_, tokens_, width_)),
         projected_(zeros(batch_, tokens_, 3 * width_)),
         attended_(zeros(batch_, tokens_, width_)),
         hidden_(zeros(batch_, tokens_, job.weights.expand.bias.size())),
-        scores_(zeros(batch_, heads_, tokens_, tokens_)) {}
+        scores_(zeros(batch_, heads_, storedTokens(), storedTokens())) {}
 
   void forward(const Tensor<3>& x, Tensor<3>& y) {
     auto& device = machine_.device;
@@ -50,13 +50,20 @@ class Block {
     normalise(x, weights_.norm1);
     projected_.device(device) = linear(normal_, weights_.project).template cast<half>();
     const auto parts = projected_.reshape(Shape<5>{batch_, tokens_, 3, heads_, size});
-    const auto queries = parts.chip(0, 2), keys = parts.chip(1, 2), values = parts.chip(2, 2);
-
-    // The letters say where each index lies, so nothing has to be transposed.
-    scores_.device(device) = Half::einsum<4>("bqhd,bkhd->bhqk", queries * half(1 / std::sqrt(size)), keys);
-    scores_.device(device) = Half::softmax(scores_ + mask_.broadcast(Shape<4>{batch_, heads_, 1, 1}), 3);
-    attended_.reshape(Shape<4>{batch_, tokens_, heads_, size}).device(device) =
-        Half::einsum<4>("bhqk,bkhd->bqhd", scores_, values);
+    // These views are only strides, so nothing is copied or transposed.
+    const Shape<4> byHead = {0, 2, 1, 3};
+    const auto queries = parts.chip(0, 2).shuffle(byHead), keys = parts.chip(1, 2).shuffle(byHead),
+               values = parts.chip(2, 2).shuffle(byHead);
+    auto attended = attended_.reshape(Shape<4>{batch_, tokens_, heads_, size});
+    if (size <= kLargestFusedHead) {
+      Half::AttentionOptions options;
+      options.causal = true;
+      attended.device(device) = Half::attention(queries, keys, values, options).shuffle(byHead);
+    } else {
+      scores_.device(device) = Half::einsum<4>("bhqd,bhkd->bhqk", queries * half(1 / std::sqrt(size)), keys);
+      scores_.device(device) = Half::softmax(scores_ + mask_.broadcast(Shape<4>{batch_, heads_, 1, 1}), 3);
+      attended.device(device) = Half::einsum<4>("bhqk,bhkd->bqhd", scores_, values);
+    }
     addLinear(x, attended_, weights_.merge, y);
 
     normalise(y, weights_.norm2);
@@ -65,6 +72,11 @@ class Block {
   }
 
  private:
+  /// Half::attention takes no larger heads. Theirs is written out, with its scores in memory.
+  static constexpr Index kLargestFusedHead = 256;
+
+  Index storedTokens() const { return width_ / heads_ > kLargestFusedHead ? tokens_ : 0; }
+
   auto forEachToken(const Tensor<1>& vector) const {
     return vector.reshape(Shape<3>{1, 1, vector.size()}).broadcast(Shape<3>{batch_, tokens_, 1}).template cast<float>();
   }

@@ -200,8 +200,8 @@ void checkKnownFaults(Index manyKeys, const Run& run) {
   // Scores rise through the size at which a GPU takes them relative to their maximum.
   Case rising(random, {1, 1, 1, 8}, 1, 600, 64);
   rising.q.setZero(), rising.k.setZero(), rising.options.scale = 1.F;
-  rising.q(0, 0, 0, 0) = half(1024), rising.q(0, 0, 0, 1) = half(0.125);
-  for (Index j = 0; j < 600; ++j) rising.k(0, 0, j, 0) = half(709), rising.k(0, 0, j, 1) = half(6400 + j / 20 * 4);
+  rising.q(0, 0, 0, 0) = half(1), rising.q(0, 0, 0, 1) = half(0.125);
+  for (Index j = 0; j < 600; ++j) rising.k(0, 0, j, 0) = half(702), rising.k(0, 0, j, 1) = half(j / 20 * 4);
   rising.check(evaluated(random, rising, run));
 
   Case none(random, {2, 2, 3, 8}, 1, 0, 5);

@@ -1,42 +1,22 @@
 // SPDX-License-Identifier: MPL-2.0
-// Runs a normaliser, and the rest of its expression, on each line: in one pass where a block's registers hold the line, else in two.
+// Runs a normaliser, and the rest of its expression, on each line: in one pass where a block holds the line, else in
+// two.
 
 #ifndef HALF_GPU_NORMALISE_H
 #define HALF_GPU_NORMALISE_H
 
+#include "NormaliseTiles.h"
 #include "Reduce.h"
 
 namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kLargestRowTeam = 512;
 
-/// `Finish` has one `Supplied` leaf, for the normaliser's result.
-template <class Normaliser, class Tree, class Finish>
-struct Normalising {
-  Program<Tree> program;
-  Normaliser normaliser;
-  Program<Finish> epilogue;
-  typename Finish::Scalar* output;
-
-  template <class Fetched>
-  HALF_KERNEL_FUNC auto resultOf(Pack<typename Tree::Scalar> values, const typename Normaliser::Output* lines, int lineStep,
-                                 const Fetched& others, int u) const {
-    auto lanes = unpack(values);
-    HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) {
-      lanes[j] = Normaliser::apply(lanes[j], lines[j * lineStep]);
-      // Or the compiler would merge the last multiplication with the epilogue.
-      if constexpr (std::is_same_v<typename Tree::Scalar, float>) lanes[j] = opaque(lanes[j]);
-    }
-    return epilogue.evaluate(others, u, pack(lanes));
-  }
-};
-
 template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
   /// More than is launched, which holds the compiler to fewer registers and so lets more lines be in flight.
-  static constexpr int kMaxThreads = Dense ? 768 : kLargestRowTeam;
+  static constexpr int kMaxThreads = Dense && Finish::kLeaves <= 1 ? 768 : Dense ? 640 : kLargestRowTeam;
   static constexpr int kFetched = Dense && Tree::kLeaves == 1 ? Depth : lesser(Depth, Program<Tree>::kDepth);
 
   /// The line is still in registers beside the epilogue's operands.
@@ -64,8 +44,8 @@ struct NormaliseRowsKernel {
     Array<Pack<Scalar>, Depth> held;
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFetched) {
-      const auto fetched =
-          work.program.tree.fetch(&inputs[0], packsFrom<kFetched, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
+      const auto fetched = work.program.tree.fetch(
+          &inputs[0], packsFrom<kFetched, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
       HALF_UNROLL
       for (int u = 0; u < kFetched; ++u) held[first + u] = work.program.evaluate(fetched, u);
     }
@@ -75,19 +55,21 @@ struct NormaliseRowsKernel {
       if (rangeOf(u).any()) Normaliser::add(state, unpack(masked(held[u], rangeOf(u), Normaliser::neutral())), 0, 0);
     }
     const auto others = work.epilogue.template leavesAround<Dense>(start);
-    const auto statistics = work.normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
+    const auto statistics =
+        work.normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFinished) {
       if (!rangeOf(first).any()) break;
-      const auto fetched =
-          work.epilogue.tree.fetch(&others[0], packsFrom<kFinished, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
+      const auto fetched = work.epilogue.tree.fetch(
+          &others[0], packsFrom<kFinished, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
       HALF_UNROLL
       for (int u = first; u < first + kFinished; ++u) {
         if (!rangeOf(u).any()) break;
         // Or the compiler would keep every element as a float from the first pass, in twice the registers.
         HALF_UNROLL
         for (std::uint32_t& word : held[u].words) word = bitCast<std::uint32_t>(opaque(bitCast<float>(word)));
-        storeRun<Dense>(work.output + origin + positionOf(u), work.resultOf(held[u], &statistics, 0, fetched, u - first), rangeOf(u));
+        storeRun<Dense>(work.output + origin + positionOf(u),
+                        work.resultOf(held[u], &statistics, 0, fetched, u - first), rangeOf(u));
       }
     }
   }
@@ -109,7 +91,8 @@ struct NormaliseColumnsKernel {
     HALF_UNROLL
     for (int j = 0; j < kPackSize; ++j) {
       Index column = share.column + j;
-      lines[j] = work.normaliser.complete(statistics[share.slab * columns.inner.divisor + columns.inner.takeDigit(column)]);
+      lines[j] =
+          work.normaliser.complete(statistics[share.slab * columns.inner.divisor + columns.inner.takeDigit(column)]);
     }
     const Index step = columns.step();
     HALF_NO_UNROLL
@@ -121,7 +104,8 @@ struct NormaliseColumnsKernel {
       for (int u = 0; u < kDepth; ++u) {
         const Index at = start + u * step;
         if (at >= share.span) break;
-        storeRun(work.output + share.origin + at, work.resultOf(work.program.evaluate(fetched, u), lines.items, 1, others, u),
+        storeRun(work.output + share.origin + at,
+                 work.resultOf(work.program.evaluate(fetched, u), lines.items, 1, others, u),
                  {0, static_cast<int>(lesser<Index>(share.lanes, share.span - at))});
       }
     }
@@ -130,7 +114,8 @@ struct NormaliseColumnsKernel {
 
 /// Returns false if the lines are too long for this depth.
 template <int Depth, class Normaliser, class Tree, class Finish>
-bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines, int largestTeam) {
+bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
+                   int largestTeam) {
   const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
   const Index needed = divideUp(reach, Index{kPackSize} * Depth);
   const bool withinWarp = needed <= context.warpWidth();
@@ -139,8 +124,9 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const int threads = withinWarp ? 128 : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   withDensity(whole && isAligned(work.output), [&](auto dense) {
-    launch(NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team)},
-           {divideUp(lines.outer * team, threads), threads}, context.stream());
+    launch(
+        NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team)},
+        {divideUp(lines.outer * team, threads), threads}, context.stream());
   });
   return true;
 }
@@ -149,15 +135,17 @@ template <class Normaliser, class Tree, class Finish>
 void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
   // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
   constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
-  if (lines.inner == 1 && (normaliseRows<2>(context, work, lines, 8) ||
-                           normaliseRows<kDeep>(context, work, lines, kLargestRowTeam))) {
+  constexpr Index kLongestRagged = 256;
+  const bool suitsTiles = lines.inner > 1 || (lines.length % kPackSize != 0 && lines.length < kLongestRagged);
+  if (suitsTiles && normaliseTiles(context, work, lines)) return;
+  if (lines.inner == 1 &&
+      (normaliseRows<2>(context, work, lines, 8) || normaliseRows<kDeep>(context, work, lines, kLargestRowTeam))) {
     return;
   }
   auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());
   reduce<Normaliser>(context, work.program, lines, statistics);
   const Columns columns = Columns::plan(context, lines, Walk::AnyOrder);
-  launch(NormaliseColumnsKernel<Normaliser, Tree, Finish>{work, statistics, columns}, columns.grid(),
-         context.stream());
+  launch(NormaliseColumnsKernel<Normaliser, Tree, Finish>{work, statistics, columns}, columns.grid(), context.stream());
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -12,6 +12,9 @@
 
 namespace Half::HALF_ISA::internal::gpu::attention {
 
+/// Every engine's tile has a multiple of this many rows.
+inline constexpr int kRowGroup = 64;
+
 /// What an engine takes at once.
 struct Geometry {
   int rows, blockKeys;
@@ -43,15 +46,25 @@ struct Schedule {
   static HALF_NOINLINE Schedule of(const AttentionShape& shape, const Geometry& geometry) {
     int heads = lesser(shape.group(), geometry.rows);
     while (shape.group() % heads != 0) --heads;
-    const int queries = lesser(geometry.rows / heads, shape.queries);
-    const Index down = divideUp(shape.queries, queries), tiles = down * (shape.heads / heads) * shape.sequences;
+    const Index down = divideUp(shape.queries, geometry.rows / heads);
+    // No more rows than that many tiles need, so that an engine's last warps may rest.
+    const Index rows = roundUp(divideUp(shape.queries, down) * heads, kRowGroup);
+    const int queries = lesser(static_cast<int>(rows) / heads, shape.queries);
+    const Index tiles = down * (shape.heads / heads) * shape.sequences;
     const Index span = shape.window > 0 ? lesser(shape.keys, shape.window + queries - 1) : shape.keys;
     const Index blocks = divideUp(span, geometry.blockKeys) + (span < shape.keys ? 1 : 0);
     constexpr int kMostTerms = kMaxBlocksPerSum * kBlockDepth;
     const Index least = span <= kMostTerms ? 1 : divideUp(blocks, kMostTerms / geometry.blockKeys);
-    Schedule schedule = {Divider::by(geometry.blockKeys), Divider::by(heads), Divider::by(down),
-                         Divider::by(shape.heads / heads), Divider::by(shape.group()),
-                         Divider::by(chooseSplits(tiles, blocks, least, geometry.residentTiles)), {}, queries, tiles, 0};
+    Schedule schedule = {Divider::by(geometry.blockKeys),
+                         Divider::by(heads),
+                         Divider::by(down),
+                         Divider::by(shape.heads / heads),
+                         Divider::by(shape.group()),
+                         Divider::by(chooseSplits(tiles, blocks, least, geometry.residentTiles)),
+                         {},
+                         queries,
+                         tiles,
+                         0};
     schedule.bandTiles = Divider::by(lesser(tiles, schedule.largestBand(shape, geometry)));
     return schedule;
   }

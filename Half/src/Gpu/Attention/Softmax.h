@@ -36,8 +36,9 @@ struct Scaling {
 struct Reference {
   /// The maximum's weight is 2^14, so that small ones do not underflow half. That leaves room to pass it a little.
   static constexpr float kTopExponent = 14, kSlack = 1.5F;
-  /// Beyond this exponent, an offset would be rounded so far that weights overflow. Only then is there a base.
-  static constexpr float kLargestOffset = 0x1p20F;
+  /// Beyond this exponent, an offset would be rounded so far that the maximum's weight is no longer a half. Only then
+  /// is there a base.
+  static constexpr float kLargestOffset = 0x1p10F;
 
   float base, offset;
 
