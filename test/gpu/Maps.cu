@@ -81,5 +81,18 @@ TEST_CASE("a user's functor and compound assignment work") {
   CHECK_SAME(device.download(), Tensor<double, 2>(converted<double>(x) * 1.5));
 }
 
+TEST_CASE("a map of floats that starts at any offset writes nothing past its end") {
+  constexpr Index kSize = 283, kRoom = 320;
+  const auto x = Seeded(3).uniform<1>({kSize});
+  Placed source(x);
+  for (Index offset = 0; offset < 8; ++offset) {
+    Tensor<float, 1> expected(kRoom);
+    Placed memory(expected.setConstant(-7));
+    for (Index i = 0; i < kSize; ++i) expected(offset + i) = x(i);
+    Eigen::TensorMap<Tensor<float, 1>>(memory->data() + offset, kSize).device(gpu()) = source->cast<float>();
+    CHECK_SAME(memory.download(), expected);
+  }
+}
+
 }  // namespace
 }  // namespace gputest

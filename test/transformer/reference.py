@@ -64,7 +64,8 @@ def run(folder, weights, x, *flags):
 
 
 def check_values(folder):
-    for batch, tokens, width, heads, hidden in [(2, 72, 128, 2, 512), (3, 37, 60, 5, 99), (1, 1, 48, 1, 7), (1, 9, 264, 1, 8)]:
+    shapes = [(2, 72, 128, 2, 512), (3, 37, 60, 5, 99), (1, 1, 48, 1, 7), (1, 9, 264, 1, 8)]
+    for batch, tokens, width, heads, hidden in shapes:
         weights, x = make_weights(width, hidden), RANDOM.normal(size=(batch, tokens, width)).astype(np.float16)
         expected = reference(weights, x, heads)
         for flags in ([], ["--cpu"]):

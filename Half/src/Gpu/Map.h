@@ -75,7 +75,8 @@ void launchMap(Context& context, const View& destination, const Program<Tree>& p
   const Layout& layout = destination.layout;
   const Access access = destination.access();
   const Index rowLength = layout.unitMode() == 0 ? layout.modes[0].extent : 1;
-  const bool aligned = destination.runsAreAligned();
+  // A dense destination of wide elements may start in the middle of one of their packs, and is aligned all the same.
+  const bool aligned = access.isDense() || destination.runsAreAligned();
   const bool byRows = rowLength >= 4 * kPackSize && rowLength < Index{1} << 30 && access.size < Index{1} << 33 &&
                       !(aligned && (layout.isDense() || rowLength % kPackSize == 0));
   const Index packsPerRow = byRows ? divideUp(rowLength + (aligned ? 0 : kPackSize - 1), kPackSize) : 1;
