@@ -85,9 +85,11 @@ template <class Normaliser, class Tree, class Finish>
 struct NormaliseTilesKernel {
   using Scalar = typename Tree::Scalar;
   using State = typename Normaliser::State;
-  static constexpr int kMaxThreads = LineTiling::kMostThreads,
-                       kBlocksAtOnce = Tree::kBytes + Finish::kBytes <= 6 ? 2 : 0;
-  static constexpr int kDepth = Program<Tree>::kDepth, kFinished = lesser(Program<Finish>::kDepth, 2);
+  /// More than is launched, which holds the compiler to the registers of three usual blocks at once.
+  static constexpr int kMaxThreads =
+      Tree::kBytes <= 4 && Finish::kBytes <= 4 ? 3 * kBlockThreads : LineTiling::kMostThreads;
+  static constexpr int kDepth = Tree::kBytes <= 2 ? 4 : lesser(Program<Tree>::kDepth, 2),
+                       kFinished = lesser(Program<Finish>::kDepth, 2);
 
   Normalising<Normaliser, Tree, Finish> work;
   LineTiling tiling;
