@@ -42,6 +42,30 @@ struct DenseAccess {
   }
 };
 
+/// One contiguous line of a tensor, read at the places that it would have in a dense one.
+struct LineAccess {
+  DenseAccess dense;
+  Index start;
+  /// 0 if whole, aligned packs may be read around it; otherwise its length.
+  int ragged;
+
+  template <class T, int N>
+  HALF_KERNEL_FUNC Array<Pack<T>, N> load(const Places<N, true>& places) const {
+    if (ragged == 0) return dense.load<T>(places);
+    const T* const line = reinterpret_cast<const T*>(dense.data) + start;
+    Array<Pack<T>, N> packs;
+    HALF_UNROLL
+    for (int u = 0; u < N; ++u) {
+      const auto first = static_cast<int>(places.at[u] - start);
+      Lanes<T> lanes;
+      HALF_UNROLL
+      for (int j = 0; j < kPackSize; ++j) lanes[j] = line[lesser(greater(first + j, 0), ragged - 1)];
+      packs[u] = pack(lanes);
+    }
+    return packs;
+  }
+};
+
 /// A strided tensor in device memory. Its element type is given at each use.
 struct Access {
   /// The element with index 0.
@@ -65,16 +89,17 @@ struct Access {
     return DenseAccess{data, size}.load<T>(places);
   }
 
-  /// Whether each line of this length is contiguous, and aligned as in a dense tensor; as in a gain that is broadcast.
+  /// Whether each line of this length is contiguous, as in a gain that is broadcast.
   bool hasWholeLines(Index length) const {
-    bool whole = isAligned(data) && length % kPackSize == 0 && strides.stride[0] == 1 && strides.extent[0].divisor % length == 0;
-    for (int i = 1; i <= strides.last; ++i) whole &= strides.stride[i] % kPackSize == 0;
-    return whole || isDense();
+    return isDense() || (strides.last > 0 && strides.stride[0] == 1 && strides.extent[0].divisor % length == 0);
   }
 
-  /// Where `hasWholeLines`, a dense tensor that has the same line at `start`.
-  HALF_KERNEL_FUNC DenseAccess denseAround(Index start) const {
-    return {strides.last == 0 ? data : data + (strides.locate(start).offset - start) * elementBytes, size};
+  /// Where `hasWholeLines`.
+  HALF_KERNEL_FUNC LineAccess lineAt(Index start, Index length) const {
+    if (strides.last == 0) return {{data, size}, start, 0};
+    const char* const shifted = data + (strides.locate(start).offset - start) * elementBytes;
+    const bool aligned = length % kPackSize == 0 && misalignment(reinterpret_cast<const float*>(shifted)) == 0;
+    return {{shifted, size}, start, aligned ? 0 : static_cast<int>(length)};
   }
 
   template <class T, int N>

@@ -16,7 +16,7 @@ template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
   /// More than is launched, which holds the compiler to fewer registers and so lets more lines be in flight.
-  static constexpr int kMaxThreads = Dense && Finish::kLeaves <= 1 ? 768 : Dense ? 640 : kLargestRowTeam;
+  static constexpr int kMaxThreads = Dense ? (Tree::kLeaves + Finish::kLeaves <= 2 ? 768 : 640) : kLargestRowTeam;
   static constexpr int kFetched = Dense && Tree::kLeaves == 1 ? Depth : lesser(Depth, Program<Tree>::kDepth);
 
   /// The line is still in registers beside the epilogue's operands.
@@ -40,7 +40,7 @@ struct NormaliseRowsKernel {
       return LaneRange{greater(begin - positionOf(u), 0), greater(end - positionOf(u), 0)};
     };
 
-    const auto inputs = work.program.template leavesAround<Dense>(start);
+    const auto inputs = work.program.template leavesAround<Dense>(start, length);
     Array<Pack<Scalar>, Depth> held;
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFetched) {
@@ -54,7 +54,7 @@ struct NormaliseRowsKernel {
     for (int u = 0; u < Depth; ++u) {
       if (rangeOf(u).any()) Normaliser::add(state, unpack(masked(held[u], rangeOf(u), Normaliser::neutral())), 0, 0);
     }
-    const auto others = work.epilogue.template leavesAround<Dense>(start);
+    const auto others = work.epilogue.template leavesAround<Dense>(start, length);
     const auto statistics =
         work.normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
     HALF_UNROLL
@@ -116,10 +116,13 @@ struct NormaliseColumnsKernel {
 template <int Depth, class Normaliser, class Tree, class Finish>
 bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
                    int largestTeam) {
+  // At least as many threads as fill a sector of memory with each store.
+  constexpr Index kSectorPacks = 2;
   const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
   const Index needed = divideUp(reach, Index{kPackSize} * Depth);
   const bool withinWarp = needed <= context.warpWidth();
-  const Index team = withinWarp ? Index{1} << log2Up(needed) : roundUp(needed, context.warpWidth());
+  const Index team = withinWarp ? Index{1} << log2Up(greater(needed, lesser(divideUp(reach, kPackSize), kSectorPacks)))
+                                : roundUp(needed, context.warpWidth());
   if (team > largestTeam) return false;
   const int threads = withinWarp ? 128 : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
@@ -135,12 +138,16 @@ template <class Normaliser, class Tree, class Finish>
 void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
   // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
   constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
-  constexpr Index kLongestRagged = 256;
-  const bool suitsTiles = lines.inner > 1 || (lines.length % kPackSize != 0 && lines.length < kLongestRagged);
-  if (suitsTiles && normaliseTiles(context, work, lines)) return;
-  if (lines.inner == 1 &&
-      (normaliseRows<2>(context, work, lines, 8) || normaliseRows<kDeep>(context, work, lines, kLargestRowTeam))) {
-    return;
+  constexpr int kShallow = 2, kShallowTeam = 8, kSectorBytes = 32;
+  if (lines.inner > 1) {
+    if (normaliseTiles(context, work, lines)) return;
+  } else {
+    // A small team would store half of a sector of memory long before the other, which is several times slower.
+    const bool wholeSectors = lines.length * sizeof(typename Finish::Scalar) % kSectorBytes == 0;
+    if (normaliseRows<kShallow>(context, work, lines, wholeSectors ? kShallowTeam : context.warpWidth()) ||
+        normaliseRows<kDeep>(context, work, lines, kLargestRowTeam)) {
+      return;
+    }
   }
   auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());
   reduce<Normaliser>(context, work.program, lines, statistics);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Normalises lines that packs do not fit, short or strided ones, in one pass. A block evaluates a tile of whole lines
+// Normalises strided lines in one pass. A block evaluates a tile of whole lines
 // into shared memory, works on them there an element at a time, and takes them out in packs through the epilogue.
 
 #ifndef HALF_GPU_NORMALISE_TILES_H
@@ -34,9 +34,8 @@ struct Normalising {
 /// A tile is whole slabs, which are one run of the tensor; or some adjacent lines of one slab, with a run for each step
 /// along them.
 struct LineTiling {
-  /// The bytes of a tile that leave room for several blocks, and the fewest of a run that memory serves well.
-  static constexpr Index kUsualBytes = 32 << 10, kLeastRunBytes = 32;
-  static constexpr int kMostThreads = 2 * kBlockThreads;
+  /// The bytes of a tile that leave room for three blocks, and the fewest of a run that memory serves well.
+  static constexpr Index kMostBytes = 64 << 10, kLeastRunBytes = 64;
 
   Lines lines;
   /// The lines side by side in a tile, and its slabs.
@@ -45,39 +44,32 @@ struct LineTiling {
   Divider tilesAcross, packsPerRun;
   /// A line is shared by `parts` threads, so many apart.
   Divider partThreads;
-  int parts, threads;
+  int parts;
 
   HALF_FUNC bool isOneRun() const { return tilesAcross.divisor == 1; }
   HALF_FUNC int runs() const { return isOneRun() ? 1 : static_cast<int>(lines.length); }
   HALF_FUNC int packs() const { return runs() * static_cast<int>(packsPerRun.divisor); }
 
-  /// With no threads, if a tile needs more than `room` bytes.
+  /// With no slabs, if the lines are too long for `room` bytes.
   static HALF_NOINLINE LineTiling of(const Lines& lines, Index elementBytes, Index room) {
-    const Index usual = kUsualBytes / elementBytes, slab = lines.inner * lines.length;
-    Index width = lines.inner, slabs = 1;
-    if (slab <= usual) {
-      slabs = usual / slab;
-      // So that every tile starts as the first is aligned.
-      slabs = lesser(slabs >= kPackSize ? slabs / kPackSize * kPackSize : slabs, lines.outer);
-    } else {
-      const Index least = kLeastRunBytes / elementBytes;
-      for (width = least; 2 * width * lines.length <= usual;) width *= 2;
-      if (width == least && 2 * width * lines.length <= 2 * usual) width *= 2;
-      width = lesser(width, lines.inner);
+    const Index most = lesser(kMostBytes, room) / elementBytes / kPackSize * kPackSize;
+    Index width = lines.inner, slabs = most / (lines.inner * lines.length);
+    if (slabs == 0) {
+      slabs = 1, width = kLeastRunBytes / elementBytes;
+      if (width * lines.length > most) return {};
+      while (2 * width * lines.length <= most) width *= 2;
     }
-    const Index size = slabs * width * lines.length;
-    if (roundUp(size, kPackSize) * elementBytes > room) return {};
-    const int threads = size > usual ? kMostThreads : kBlockThreads;
-    const Index partThreads = lesser<Index>(slabs * width, threads), across = divideUp(lines.inner, width);
-    const Index parts = lesser(threads / partThreads, divideUp(lines.length, kPackSize));
+    // So that every tile starts as the first is aligned.
+    slabs = lesser(slabs >= kPackSize ? slabs / kPackSize * kPackSize : slabs, lines.outer);
+    const Index partThreads = lesser<Index>(slabs * width, kBlockThreads), across = divideUp(lines.inner, width);
+    const Index parts = lesser(kBlockThreads / partThreads, divideUp(lines.length, kPackSize));
     return {lines,
             Divider::by(width),
             static_cast<int>(slabs),
             Divider::by(across),
-            Divider::by(divideUp(across == 1 ? size : width, kPackSize)),
+            Divider::by(divideUp(across == 1 ? slabs * width * lines.length : width, kPackSize)),
             Divider::by(partThreads),
-            static_cast<int>(parts),
-            threads};
+            static_cast<int>(parts)};
   }
 };
 
@@ -85,9 +77,8 @@ template <class Normaliser, class Tree, class Finish>
 struct NormaliseTilesKernel {
   using Scalar = typename Tree::Scalar;
   using State = typename Normaliser::State;
-  /// More than is launched, which holds the compiler to the registers of three usual blocks at once.
-  static constexpr int kMaxThreads =
-      Tree::kBytes <= 4 && Finish::kBytes <= 4 ? 3 * kBlockThreads : LineTiling::kMostThreads;
+  /// More than is launched, which holds the compiler to the registers of three blocks at once.
+  static constexpr int kMaxThreads = (Tree::kBytes <= 4 && Finish::kBytes <= 4 ? 3 : 2) * kBlockThreads;
   static constexpr int kDepth = Tree::kBytes <= 2 ? 4 : lesser(Program<Tree>::kDepth, 2),
                        kFinished = lesser(Program<Finish>::kDepth, 2);
 
@@ -112,25 +103,25 @@ struct NormaliseTilesKernel {
     auto* const held = reinterpret_cast<Pack<Scalar>*>(launchSharedMemory());
 
     HALF_NO_UNROLL
-    for (int first = threadIndex(); first < tiling.packs(); first += kDepth * blockThreads()) {
+    for (int first = threadIndex(); first < tiling.packs(); first += kDepth * kBlockThreads) {
       const auto places = placesFrom<kDepth>(tile, first);
       const auto fetched = work.program.fetch(places);
       HALF_UNROLL
       for (int u = 0; u < kDepth; ++u) {
-        if (places.count[u] > 0) held[first + u * blockThreads()] = work.program.evaluate(fetched, u);
+        if (places.count[u] > 0) held[first + u * kBlockThreads] = work.program.evaluate(fetched, u);
       }
     }
     syncBlock();
     transform(reinterpret_cast<Scalar*>(held), tile.lines, reinterpret_cast<State*>(held + tiling.packs()));
     syncBlock();
     HALF_NO_UNROLL
-    for (int first = threadIndex(); first < tiling.packs(); first += kFinished * blockThreads()) {
+    for (int first = threadIndex(); first < tiling.packs(); first += kFinished * kBlockThreads) {
       const auto places = placesFrom<kFinished>(tile, first);
       const auto others = work.epilogue.fetch(places);
       HALF_UNROLL
       for (int u = 0; u < kFinished; ++u) {
         if (places.count[u] == 0) continue;
-        const Pack<Scalar> values = held[first + u * blockThreads()];
+        const Pack<Scalar> values = held[first + u * kBlockThreads];
         storeRun(work.output + places.at[u], work.epilogue.evaluate(others, u, values), {0, places.count[u]});
       }
     }
@@ -141,7 +132,7 @@ struct NormaliseTilesKernel {
     Places<N, false> places;
     HALF_UNROLL
     for (int u = 0; u < N; ++u) {
-      int run = first + u * blockThreads();
+      int run = first + u * kBlockThreads;
       const int start = tiling.packsPerRun.takeDigit(run) * kPackSize;
       const bool inside = run < tiling.runs() && start < tile.runLength;
       places.at[u] = tile.origin + (inside ? run * tiling.lines.inner + start : 0);
@@ -202,13 +193,12 @@ template <class Normaliser, class Tree, class Finish>
 bool normaliseTiles(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
   using Scalar = typename Tree::Scalar;
   constexpr std::size_t kStateBytes = sizeof(typename Normaliser::State);
-  const auto room =
-      static_cast<Index>(sharedBytesPerBlock(context.device().properties) - LineTiling::kMostThreads * kStateBytes);
+  const auto room = static_cast<Index>(sharedBytesPerBlock(context.device().properties) - kBlockThreads * kStateBytes);
   const LineTiling tiling = LineTiling::of(lines, sizeof(Scalar), room);
-  if (tiling.threads == 0) return false;
+  if (tiling.slabs == 0) return false;
   launch(NormaliseTilesKernel<Normaliser, Tree, Finish>{work, tiling},
-         {tiling.tilesAcross.divisor * divideUp(lines.outer, tiling.slabs), tiling.threads,
-          tiling.packs() * sizeof(Pack<Scalar>) + (tiling.parts > 1 ? tiling.threads * kStateBytes : 0)},
+         {tiling.tilesAcross.divisor * divideUp(lines.outer, tiling.slabs), kBlockThreads,
+          tiling.packs() * sizeof(Pack<Scalar>) + (tiling.parts > 1 ? kBlockThreads * kStateBytes : 0)},
          context.stream());
   return true;
 }

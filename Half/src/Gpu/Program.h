@@ -173,11 +173,11 @@ struct Program {
 
   /// The leaves as `tree.fetch` takes them for the line at `start`. `Whole` promises `hasWholeLines`.
   template <bool Whole>
-  HALF_KERNEL_FUNC auto leavesAround([[maybe_unused]] Index start) const {
+  HALF_KERNEL_FUNC auto leavesAround([[maybe_unused]] Index start, [[maybe_unused]] Index length) const {
     if constexpr (Whole) {
-      Array<DenseAccess, greater(Tree::kLeaves, 1)> dense = {};
+      Array<LineAccess, greater(Tree::kLeaves, 1)> dense = {};
       HALF_UNROLL
-      for (int i = 0; i < Tree::kLeaves; ++i) dense[i] = leaves[i].denseAround(start);
+      for (int i = 0; i < Tree::kLeaves; ++i) dense[i] = leaves[i].lineAt(start, length);
       return dense;
     } else {
       return &leaves[0];

@@ -33,6 +33,13 @@ struct TopKernel {
   /// With several passes, each line's lowest rank so far.
   Ranking* ceilings;
 
+  /// What a block reads, up to the `highest` rank that no earlier pass has taken.
+  struct Part {
+    const T* elements;
+    Index line, end;
+    Ranking highest;
+  };
+
   HALF_KERNEL_FUNC void operator()() const {
     HALF_SHARED int held;
     auto* const best = reinterpret_cast<Ranking*>(launchSharedMemory());
@@ -41,23 +48,23 @@ struct TopKernel {
     Index slab = line;
     const Index column = inner.takeDigit(slab);
     const T* const from = input + slab * lines.length * lines.inner + column;
-    const Ranking ceiling = first > 0 ? ceilings[line] : ~Ranking{0};
+    const Part part = {from, line, end, first > 0 ? ceilings[line] - 1 : ~Ranking{0}};
     const int turn = blockThreads() * kPackSize;
-    Ranking floor = 0;
+    Ranking floor = 2 * kept <= blockThreads() ? guessFloor(best, part, begin) : 0;
     if (threadIndex() == 0) held = 0;
     HALF_NO_UNROLL
     for (Index start = begin; start < end; start += turn) {
-      const Lanes<Ranking> ranks = ranksFrom(from, line, start + threadIndex(), end);
+      const Lanes<Ranking> ranks = ranksFrom(part, start + threadIndex());
       syncBlock();
       HALF_UNROLL
       for (int j = 0; j < kPackSize; ++j) {
-        if (ranks[j] > floor && (first == 0 || ranks[j] < ceiling)) best[takeNumber(held)] = ranks[j];
+        if (ranks[j] > floor) best[takeNumber(held)] = ranks[j];
       }
       syncBlock();
       const int now = held;
       if (start + turn < end && now + turn <= capacity && (floor > 0 || now < kept)) continue;
       sort(best, now);
-      floor = best[kept - 1];
+      floor = greater(floor, best[kept - 1]);
       if (threadIndex() == 0) held = lesser(now, kept);
     }
     for (int i = threadIndex(); i < kept; i += blockThreads()) {
@@ -67,22 +74,37 @@ struct TopKernel {
         output[(slab * count + first + i) * lines.inner + column] = rankedIn<Out>(from, lines.inner, best[i]);
       }
     }
-    if (finalists == nullptr && ceilings != nullptr && threadIndex() == 0) ceilings[line] = floor;
+    if (finalists == nullptr && ceilings != nullptr && threadIndex() == 0) ceilings[line] = best[kept - 1];
   }
 
-  /// A thread's ranks of one turn, with 0 past the end.
-  HALF_KERNEL_FUNC Lanes<Ranking> ranksFrom(const T* from, Index line, Index start, Index end) const {
+  /// A rank that all those to be kept exceed, and usually few others: just below the kept ones of each thread's best.
+  HALF_KERNEL_FUNC Ranking guessFloor(Ranking* best, const Part& part, Index begin) const {
+    Ranking own = 0;
+    HALF_NO_UNROLL
+    for (Index start = begin; start < part.end; start += Index{blockThreads()} * kPackSize) {
+      const Lanes<Ranking> ranks = ranksFrom(part, start + threadIndex());
+      HALF_UNROLL
+      for (int j = 0; j < kPackSize; ++j) own = greater(own, ranks[j]);
+    }
+    best[threadIndex()] = own;
+    sort(best, blockThreads());
+    return greater<Ranking>(best[kept - 1], 1) - 1;
+  }
+
+  /// A thread's ranks of one turn, with 0 for those that do not count.
+  HALF_KERNEL_FUNC Lanes<Ranking> ranksFrom(const Part& part, Index start) const {
     Lanes<Ranking> ranks;
-    const auto positionOf = [&](int j) { return lesser(start + Index{j} * blockThreads(), end - 1); };
+    const auto left = static_cast<int>(lesser<Index>(part.end - start, kMostKept));
+    const auto positionOf = [&](int j) { return start + (j * blockThreads() < left ? j * blockThreads() : left - 1); };
     if (candidates != nullptr) {
       HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) ranks[j] = candidates[line * length + positionOf(j)];
+      for (int j = 0; j < kPackSize; ++j) ranks[j] = candidates[part.line * length + positionOf(j)];
     } else {
       HALF_UNROLL
-      for (int j = 0; j < kPackSize; ++j) ranks[j] = rankOf(from[positionOf(j) * lines.inner], positionOf(j));
+      for (int j = 0; j < kPackSize; ++j) ranks[j] = rankOf(part.elements[positionOf(j) * lines.inner], positionOf(j));
     }
     HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) ranks[j] = start + Index{j} * blockThreads() < end ? ranks[j] : 0;
+    for (int j = 0; j < kPackSize; ++j) ranks[j] = j * blockThreads() < left && ranks[j] <= part.highest ? ranks[j] : 0;
     return ranks;
   }
 
@@ -122,11 +144,12 @@ void selectTop(Context& context, const T* input, const Lines& lines, Index count
   for (Index first = 0; first < count; first += kMostKept) {
     const auto kept = static_cast<int>(lesser<Index>(count - first, kMostKept));
     const auto queue = [&](const Ranking* candidates, Index length, Index each, Ranking* to) {
-      const auto threads = static_cast<int>(lesser<Index>(roundUp(divideUp(each, kPackSize), context.warpWidth()), kBlockThreads));
+      const auto threads =
+          static_cast<int>(lesser<Index>(roundUp(divideUp(each, kPackSize), context.warpWidth()), kBlockThreads));
       const int capacity = 1 << log2Up(kept + threads * kPackSize);
       const Index pieces = divideUp(length, each);
-      launch(TopKernel<T, Out>{input, lines, candidates, length, each, Divider::by(pieces), Divider::by(lines.inner), kept,
-                               capacity, to, output, first, count, ceilings},
+      launch(TopKernel<T, Out>{input, lines, candidates, length, each, Divider::by(pieces), Divider::by(lines.inner),
+                               kept, capacity, to, output, first, count, ceilings},
              {lines.count() * pieces, threads, capacity * sizeof(Ranking)}, context.stream());
     };
     queue(nullptr, lines.length, lesser(partLength, lines.length), finalists);

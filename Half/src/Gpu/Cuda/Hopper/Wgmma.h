@@ -52,8 +52,7 @@ struct Width {};
 #define HALF_NAMES_96 HALF_NAMES_80 ",%40,%41,%42,%43,%44,%45,%46,%47"
 #define HALF_NAMES_128 HALF_NAMES_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
 #define HALF_NAMES_160 HALF_NAMES_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
-#define HALF_NAMES_176 HALF_NAMES_160 ",%80,%81,%82,%83,%84,%85,%86,%87"
-#define HALF_NAMES_192 HALF_NAMES_176 ",%88,%89,%90,%91,%92,%93,%94,%95"
+#define HALF_NAMES_192 HALF_NAMES_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
 #define HALF_NAMES_224 HALF_NAMES_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
 #define HALF_NAMES_256 HALF_NAMES_224 ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define HALF_SUMS_FOR_32(use) HALF_SUMS_8(use, 0), HALF_SUMS_8(use, 8)
@@ -62,8 +61,7 @@ struct Width {};
 #define HALF_SUMS_FOR_96(use) HALF_SUMS_FOR_80(use), HALF_SUMS_8(use, 40)
 #define HALF_SUMS_FOR_128(use) HALF_SUMS_FOR_96(use), HALF_SUMS_8(use, 48), HALF_SUMS_8(use, 56)
 #define HALF_SUMS_FOR_160(use) HALF_SUMS_FOR_128(use), HALF_SUMS_8(use, 64), HALF_SUMS_8(use, 72)
-#define HALF_SUMS_FOR_176(use) HALF_SUMS_FOR_160(use), HALF_SUMS_8(use, 80)
-#define HALF_SUMS_FOR_192(use) HALF_SUMS_FOR_176(use), HALF_SUMS_8(use, 88)
+#define HALF_SUMS_FOR_192(use) HALF_SUMS_FOR_160(use), HALF_SUMS_8(use, 80), HALF_SUMS_8(use, 88)
 #define HALF_SUMS_FOR_224(use) HALF_SUMS_FOR_192(use), HALF_SUMS_8(use, 96), HALF_SUMS_8(use, 104)
 #define HALF_SUMS_FOR_256(use) HALF_SUMS_FOR_224(use), HALF_SUMS_8(use, 112), HALF_SUMS_8(use, 120)
 
@@ -98,18 +96,17 @@ HALF_WGMMA(192, 96, 97, 98, 99, 100)
 HALF_WGMMA(224, 112, 113, 114, 115, 116)
 HALF_WGMMA(256, 128, 129, 130, 131, 132)
 
-#define HALF_WGMMA_SHARED(N, a, b, first)                                                                      \
+#define HALF_WGMMA_SHARED(N, a, b, adding)                                                                      \
   template <bool Adds>                                                                                         \
   HALF_KERNEL_FUNC void wgmmaStep(Width<N>, float* d, std::uint32_t x, std::uint32_t y) {                      \
     asm volatile("{.reg .b64 x, y; mov.b64 x, {%" #a ", 0x40000040}; mov.b64 y, {%" #b ", 0x40000040};\n"      \
-                 "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, x, y, %" #first \
+                 "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, x, y, %" #adding\
                  ", 1, 1, 0, 0;}" : HALF_SUMS_FOR_##N("+f") : "r"(x), "r"(y), "n"(Adds ? 1 : 0) : "memory");   \
   }
 
 /// One step of 16 in depth, on two depth-major operands.
 HALF_WGMMA_SHARED(80, 40, 41, 42)
 HALF_WGMMA_SHARED(128, 64, 65, 66)
-HALF_WGMMA_SHARED(176, 88, 89, 90)
 
 #define HALF_WGMMA_REGISTERS(N, a, b)                                                                            \
   template <class Word>                                                                                          \
