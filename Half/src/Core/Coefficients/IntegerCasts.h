@@ -16,7 +16,7 @@
 
 namespace Half::HALF_ISA::internal::packet {
 
-/// All but int, which Casts.h has.
+/// All but int, which Casts.h mostly has.
 #define HALF_FOR_OTHER_INTEGERS(Macro)                                                                               \
   Macro(char) Macro(signed char) Macro(unsigned char) Macro(short) Macro(unsigned short) Macro(unsigned) Macro(long) \
       Macro(unsigned long) Macro(long long) Macro(unsigned long long)
@@ -70,6 +70,11 @@ class FromIntegerEvaluator : public Eigen::internal::evaluator_base<Xpr> {
 
 template <class Integer, class Operand>
 using FromInteger = Eigen::CwiseUnaryOp<Eigen::internal::HALF_CAST_OP<Integer, half>, Operand>;
+/// Eigen 3.4 has no packet of int as wide as AVX's floats, and then Casts.h cannot serve.
+template <class Operand>
+using FromIntEvaluator = std::conditional_t<sizeof(IntPacket) == sizeof(Integers),
+                                            Eigen::internal::unary_evaluator<FromInteger<int, Operand>>,
+                                            FromIntegerEvaluator<FromInteger<int, Operand>, Operand>>;
 template <class Integer, class Operand>
 using ToInteger = Eigen::CwiseUnaryOp<Eigen::internal::HALF_CAST_OP<half, Integer>, Operand>;
 
@@ -93,6 +98,11 @@ namespace Eigen::internal {
 // NOLINTEND(bugprone-macro-parentheses)
 HALF_FOR_OTHER_INTEGERS(HALF_CAST_FROM)
 #undef HALF_CAST_FROM
+
+template <class Operand>
+struct evaluator<half_packet::FromInteger<int, Operand>> : half_packet::FromIntEvaluator<Operand> {
+  explicit evaluator(const half_packet::FromInteger<int, Operand>& xpr) : half_packet::FromIntEvaluator<Operand>(xpr) {}
+};
 
 template <class Destination, class Integer, class Operand>
 struct Assignment<Destination, half_packet::ToInteger<Integer, Operand>, assign_op<Integer, Integer>,
