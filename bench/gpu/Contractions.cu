@@ -151,15 +151,16 @@ const Suite contractions([] {
   for (const MatrixProduct& p : largeProducts()) measureProduct("aligned", p);
   for (const MatrixProduct& p : largeProducts())
     measureProduct("odd", {p.m - 1, p.n + 1, p.k + 3, p.transposeA, p.transposeB});
-  for (const MatrixProduct& p : {MatrixProduct{8191, 1, 8193, false, false},
-                                 {8191, 1, 8193, true, false},
-                                 {1, 8191, 8193, false, false},
-                                 {5001, 3, 7001, false, false},
-                                 {64, 64, 500000, true, false},
-                                 {256, 256, 256, false, false}}) {
+  for (const MatrixProduct& p : std::vector<MatrixProduct>{{8191, 1, 8193, false, false},
+                                                           {8191, 1, 8193, true, false},
+                                                           {1, 8191, 8193, false, false},
+                                                           {5001, 3, 7001, false, false},
+                                                           {64, 64, 500000, true, false},
+                                                           {256, 256, 256, false, false}}) {
     measureProduct("thin", p);
   }
-  for (const Shape<2>& s : {Shape<2>{8192, 4096}, {4096, 4096}, {6000, 3000}, {5120, 7168}}) measureLayer(s[0], s[1]);
+  for (const Shape<2>& s : std::vector<Shape<2>>{{8192, 4096}, {4096, 4096}, {6000, 3000}, {5120, 7168}})
+    measureLayer(s[0], s[1]);
   measureFloatOutput({4096, 4096, 4096, false, false});
 
   for (const std::string& path : shapeFiles()) {

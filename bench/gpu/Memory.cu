@@ -176,7 +176,7 @@ class Memory {
 Memory matrix(Index inner, Index outer) { return {spell(Shape<2>{inner, outer}), inner, outer}; }
 
 const Suite memory([] {
-  for (const Shape<2>& shape : {Shape<2>{16384, 16384}, {15001, 17003}}) {
+  for (const Shape<2>& shape : std::vector<Shape<2>>{{16384, 16384}, {15001, 17003}}) {
     Memory work = matrix(shape[0], shape[1]);
     work.maps();
     work.transpose();
@@ -185,20 +185,22 @@ const Suite memory([] {
     work.wholeReductions();
   }
   matrix(12000, 21000).transpose();
-  for (const Shape<2>& shape :
-       {Shape<2>{4096, 65536}, {3, 80000001}, {16, 1 << 24}, {100, 2500001}, {1001, 250001}, {50000001, 5}}) {
+  for (const Shape<2>& shape : std::vector<Shape<2>>{
+           {4096, 65536}, {3, 80000001}, {16, 1 << 24}, {100, 2500001}, {1001, 250001}, {50000001, 5}}) {
     Memory work = matrix(shape[0], shape[1]);
     work.reductions(0);
     work.reductions(1);
   }
-  for (const Shape<2>& shape : {Shape<2>{4096, 65536}, {4099, 60001}, {5000, 50000}, {512, 500000}, {100, 2500001}}) {
+  for (const Shape<2>& shape :
+       std::vector<Shape<2>>{{4096, 65536}, {4099, 60001}, {5000, 50000}, {512, 500000}, {100, 2500001}}) {
     matrix(shape[0], shape[1]).lines(0);
   }
   matrix(65536, 4096).lines(1);
   matrix(1 << 28, 1).lines(0);
-  for (const Shape<4>& extents : {Shape<4>{128, 128, 128, 128}, {120, 100, 150, 140}, {127, 113, 131, 139}}) {
+  for (const Shape<4>& extents :
+       std::vector<Shape<4>>{{128, 128, 128, 128}, {120, 100, 150, 140}, {127, 113, 131, 139}}) {
     Memory work(spell(extents), extents[0] * extents[1], extents[2] * extents[3]);
-    for (const Shape<4>& order : {Shape<4>{3, 2, 1, 0}, {0, 2, 1, 3}, {2, 0, 3, 1}, {1, 0, 2, 3}})
+    for (const Shape<4>& order : std::vector<Shape<4>>{{3, 2, 1, 0}, {0, 2, 1, 3}, {2, 0, 3, 1}, {1, 0, 2, 3}})
       work.shuffle(extents, order);
   }
 });

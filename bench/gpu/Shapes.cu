@@ -43,8 +43,8 @@ ShapeList readShapes(const std::string& path) {
 
 std::vector<MatrixProduct> largeProducts() {
   std::vector<MatrixProduct> products;
-  for (const Shape<3>& s :
-       {Shape<3>{3000, 3000, 3000}, {4096, 4096, 4096}, {5120, 3584, 7168}, {6000, 7000, 5000}, {8192, 8192, 8192}}) {
+  for (const Shape<3>& s : std::vector<Shape<3>>{
+           {3000, 3000, 3000}, {4096, 4096, 4096}, {5120, 3584, 7168}, {6000, 7000, 5000}, {8192, 8192, 8192}}) {
     for (int transposes = 0; transposes < 4; ++transposes)
       products.push_back({s[0], s[1], s[2], transposes % 2 == 1, transposes / 2 == 1});
   }

@@ -21,19 +21,19 @@ void checkExact(Seeded& random, const MatrixProduct& product, bool misalign) {
 TEST_BOTH_ORDERS("matrix products of integers are exact in every transposition") {
   Seeded random(40);
   for (int transposes = 0; transposes < 4; ++transposes) {
-    for (const Shape<3>& s : {Shape<3>{2, 4, 3},
-                              {1, 1, 1},
-                              {5, 3, 0},
-                              {0, 3, 5},
-                              {1, 1, 3000},
-                              {300, 1, 77},
-                              {1, 300, 77},
-                              {40, 50, 1},
-                              {128, 128, 64},
-                              {136, 264, 200},
-                              {128, 136, 1000},
-                              {127, 129, 131},
-                              {16, 8, 17000}}) {
+    for (const Shape<3>& s : std::vector<Shape<3>>{{2, 4, 3},
+                                                   {1, 1, 1},
+                                                   {5, 3, 0},
+                                                   {0, 3, 5},
+                                                   {1, 1, 3000},
+                                                   {300, 1, 77},
+                                                   {1, 300, 77},
+                                                   {40, 50, 1},
+                                                   {128, 128, 64},
+                                                   {136, 264, 200},
+                                                   {128, 136, 1000},
+                                                   {127, 129, 131},
+                                                   {16, 8, 17000}}) {
       checkExact<Layout::value>(random, {s[0], s[1], s[2], transposes}, false);
     }
   }
@@ -78,7 +78,8 @@ TEST_CASE("random products are within the bound, and repeat bit for bit") {
     float low;
   };
   const Index deep = kOnHardware ? 500000 : 17000;
-  for (const Case& test : {Case{{127, 129, 131, 0}, -1}, {{64, 64, deep / 8, 1}, -1}, {{64, 64, deep, 0}, 0}}) {
+  for (const Case& test :
+       std::vector<Case>{{{127, 129, 131, 0}, -1}, {{64, 64, deep / 8, 1}, -1}, {{64, 64, deep, 0}, 0}}) {
     const MatrixProduct& product = test.product;
     INFO(product.name());
     const auto a = random.uniform<2>(product.a(), test.low / 2, 0.5F),

@@ -122,7 +122,7 @@ TEST_CASE("every tiling of the Hopper engine is exact" * doctest::skip(lacksEngi
 
 TEST_CASE("Hopper's boxes may be cut short or left out, and a cluster's blocks may have no columns" *
           doctest::skip(lacksEngine())) {
-  for (const MatrixProduct& product : {MatrixProduct{35, 3, 840, 1}, {8, 40, 840, 2}, {200, 1, 840, 0}})
+  for (const MatrixProduct& product : std::vector<MatrixProduct>{{35, 3, 840, 1}, {8, 40, 840, 2}, {200, 1, 840, 0}})
     checkTilings(product, everyTiling(true));
 }
 

@@ -31,15 +31,15 @@ Tensor<double, 3, Layout> byLines(const Tensor<half, 3, Layout>& x, Index axis, 
 /// Shapes for each kind of kernel, with the axis in the middle, then random ones.
 template <class Check>
 void forShapes(Seeded& random, Check check) {
-  for (const Shape<3>& extents : {Shape<3>{1, 4096, 3},
-                                  {3, 4097, 1},
-                                  {1, 40001, 1},
-                                  {5, 3001, 2},
-                                  {1, 1, 9},
-                                  {40, 100, 1},
-                                  {1, 99, 200},
-                                  {301, 70, 2},
-                                  {17, 1100, 1}}) {
+  for (const Shape<3>& extents : std::vector<Shape<3>>{{1, 4096, 3},
+                                                       {3, 4097, 1},
+                                                       {1, 40001, 1},
+                                                       {5, 3001, 2},
+                                                       {1, 1, 9},
+                                                       {40, 100, 1},
+                                                       {1, 99, 200},
+                                                       {301, 70, 2},
+                                                       {17, 1100, 1}}) {
     INFO(spell(extents));
     check(extents, 1);
   }

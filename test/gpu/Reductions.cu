@@ -44,7 +44,8 @@ TEST_BOTH_ORDERS("sums are exact, and means and extrema have the CPU's bits, ove
     checkSumsAndExtrema<2, Layout::value>(random, random.shape<4>(kMostElements), {order[0], order[1]});
     if (i % 4 == 0) checkSumsAndExtrema<4, Layout::value>(random, random.shape<4>(kMostElements), order);
   }
-  for (const Shape<4>& extents : {Shape<4>{3, 20011, 1, 1}, {1, 70001, 2, 1}, {259, 1031, 1, 1}, {24, 777, 3, 1}}) {
+  for (const Shape<4>& extents :
+       std::vector<Shape<4>>{{3, 20011, 1, 1}, {1, 70001, 2, 1}, {259, 1031, 1, 1}, {24, 777, 3, 1}}) {
     checkSumsAndExtrema<1, Layout::value>(random, extents, {1});
   }
 }
@@ -70,7 +71,7 @@ TEST_CASE("the input expression is rounded node by node, then summed exactly") {
   const auto x = random.uniform<2>({1001, 53}), y = random.uniform<2>({1001, 53});
   const auto products = converted<half>(Tensor<double, 2>(converted<double>(x) * converted<double>(y)));
   Placed deviceX(x), deviceY(y, 3);
-  for (const Shape<1>& axis : {Shape<1>{0}, {1}}) {
+  for (const Shape<1>& axis : std::vector<Shape<1>>{{0}, {1}}) {
     const auto exact = exactSum(products, axis);
     CHECK_SAME(onGpu((*deviceX * *deviceY).sum(axis), exact), exact);
     const Tensor<double, 1> squares = converted<double>(x).square().sum(axis);
@@ -141,7 +142,7 @@ TEST_CASE("a product is carried wide") {
 
   const auto y = Seeded(23).uniform<2>({300, 211}, 0.9F, 1.1F);
   Placed device(y);
-  for (const Shape<1>& axis : {Shape<1>{0}, {1}}) {
+  for (const Shape<1>& axis : std::vector<Shape<1>>{{0}, {1}}) {
     const Tensor<double, 1> expected = converted<double>(y).prod(axis);
     CHECK_ONE_ULP(onGpu(device->prod(axis), expected), expected);
   }

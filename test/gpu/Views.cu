@@ -37,7 +37,8 @@ void checkShuffle(Seeded& random, const Shape<Rank>& extents, const Shape<Rank>&
 
 TEST_BOTH_ORDERS("shuffles of any rank move every element") {
   Seeded random(10);
-  for (const Shape<2>& extents : {Shape<2>{256, 128}, {257, 131}, {3, 5000}, {5000, 3}, {120, 121}, {1, 9}}) {
+  for (const Shape<2>& extents :
+       std::vector<Shape<2>>{{256, 128}, {257, 131}, {3, 5000}, {5000, 3}, {120, 121}, {1, 9}}) {
     checkShuffle<2, Layout::value>(random, extents, {1, 0});
   }
   for (int i = 0; i < kCases; ++i) {

@@ -12,6 +12,8 @@ using Vector = Eigen::TensorMap<Eigen::Tensor<Half::half, 1>>;
 void assign(const Eigen::GpuDevice& gpu, const Matrix& a, const Matrix& b, Matrix& c, Vector& v, int axis) {
   const Eigen::array<Eigen::IndexPair<int>, 1> dims = {Eigen::IndexPair<int>(axis, 0)};
   c.device(gpu) = (a.contract(b, dims) + a).tanh();
+  const auto heads = a.reshape(Eigen::array<int, 4>{axis, 1, 1, 1});
+  c.reshape(Eigen::array<int, 4>{axis, 1, 1, 1}).device(gpu) = Half::attention(heads, heads, heads);
 #if !defined(TEST_CONTRACTION_ONLY)
   c.device(gpu) = a * b + c;
   c.device(gpu) = (a.cast<float>() * 0.1F + b.cast<float>()).cast<Half::half>();

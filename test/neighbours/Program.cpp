@@ -54,9 +54,11 @@ bool tensorsAreRight(half one) {
                                smaller = b.cwiseMin<Eigen::PropagateNumbers>(a),
                                product = Half::softmax(a.contract(a, dims), 0);
   const Eigen::Tensor<half, 0> sum = a.cumsum(1).sum();
+  const auto heads = a.reshape(Eigen::array<int, 4>{40, 4, 1, 1});
+  const Eigen::Tensor<half, 4> attended = Half::topK(Half::attention(heads, heads, heads), 2, 0);
   std::mt19937 engine(1);
   return (Half::isnan)(larger(0, 0)) && (Half::isnan)(larger(39, 3)) && smaller(0, 0) == 1 && smaller(39, 3) == 1 &&
-         product(3, 3) == 0.25 && sum() == 400 && Half::UniformDistribution()(engine) < 1;
+         product(3, 3) == 0.25 && sum() == 400 && attended(1, 3, 0, 0) == 1 && Half::UniformDistribution()(engine) < 1;
 }
 #else
 bool tensorsAreRight(half) { return true; }
