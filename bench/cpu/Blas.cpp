@@ -49,6 +49,8 @@ void compareWithBlas(const std::string& group, Shape shape) {
                            (shape.transposed ? " by rows" : "") + ", " + std::to_string(shape.columns) + " columns";
   if (!wanted(group, name)) return;
   describe("OpenBLAS", openblas_get_config());
+  if (shape.threads > 1 && openblas_get_parallel() != OPENBLAS_OPENMP)
+    describe("Warning", "this OpenBLAS does not use OpenMP, so each side's idle threads slow the other's");
   const Contender ours = contender<BlasWork<Half::half>>("Half", shape);
   measure(
       {group, name, ours.work, "GFLOP/s", kProductTolerance, {ours, contender<BlasWork<float>>("OpenBLAS", shape)}});
@@ -61,10 +63,10 @@ const Suite blas([] {
       compareWithBlas("skinny", {11000, columns, 3000, transposed, 1});
     }
   }
-  for (const int side : {64, 100, 128, 256, 500, 1024, 2048})
-    compareWithBlas("square, one thread", {side, side, side, false, 1});
-  for (const int side : {64, 100, 128, 256, 500, 1024, 2048})
-    compareWithBlas("square, all threads", {side, side, side, false, allThreads()});
+  // Sides of 65 and 75 fill the vectors and the tiles worst.
+  constexpr int kSides[] = {64, 65, 75, 100, 128, 180, 256, 360, 500, 720, 1024, 1450, 2048};
+  for (const int side : kSides) compareWithBlas("square, one thread", {side, side, side, false, 1});
+  for (const int side : kSides) compareWithBlas("square, all threads", {side, side, side, false, allThreads()});
 });
 
 }  // namespace

@@ -53,17 +53,19 @@ struct MapWork {
   double size() const { return static_cast<double>(x.size()) * 1e-9; }
 };
 
-enum class Copy { FromBytes, FromBytesInTensor, FromLongs, ToBytes, ToBytesInTensor, Shuffle };
+enum class Copy { FromBytes, FromBytesInTensor, FromInts, FromLongs, ToBytes, ToBytesInTensor, Shuffle };
 
 template <class T>
 struct CopyWork {
   Matrix<std::uint8_t> bytes;
+  Matrix<std::int32_t> ints;
   Matrix<std::int64_t> longs;
   Matrix<T> values, results;
   Copy what;
 
   CopyWork(Index side, Copy copy) : bytes(side, side), results(side, side), what(copy) {
     for (Index i = 0; i < bytes.size(); ++i) bytes(i) = static_cast<std::uint8_t>(i % 251);
+    ints = bytes.cast<std::int32_t>();
     longs = bytes.cast<std::int64_t>();
     values = longs.cast<float>().cast<T>();
     if (what == Copy::ToBytes || what == Copy::ToBytesInTensor) bytes.setZero();
@@ -77,6 +79,7 @@ struct CopyWork {
   void run() {
     if (what == Copy::FromBytes) results = bytes.cast<T>();
     if (what == Copy::FromBytesInTensor) tensor(results) = tensor(bytes).template cast<T>();
+    if (what == Copy::FromInts) results = ints.cast<T>();
     if (what == Copy::FromLongs) results = longs.cast<T>();
     if (what == Copy::ToBytes) bytes = values.template cast<std::uint8_t>();
     if (what == Copy::ToBytesInTensor) tensor(bytes) = tensor(values).template cast<std::uint8_t>();
@@ -106,6 +109,7 @@ void maps() {
   for (const auto& [name, map] :
        {std::pair("exp", Map::Exp), {"tanh", Map::Tanh}, {"logistic", Map::Logistic}, {"log", Map::Log}}) {
     constexpr Index kCached = 50000;
+    compareWithFloat<MapWork>("cached", name, "Gelement/s", 5e-4, kCached, map);
     compareWithFloat<MapWork>("whole range, cached", name, "Gelement/s", 5e-4, kCached, map, true);
   }
   const auto copy = [](const char* name, Copy what) {
@@ -114,6 +118,7 @@ void maps() {
   };
   copy("from uint8", Copy::FromBytes);
   copy("from uint8, tensor", Copy::FromBytesInTensor);
+  copy("from int32", Copy::FromInts);
   copy("from int64", Copy::FromLongs);
   copy("to uint8", Copy::ToBytes);
   copy("to uint8, tensor", Copy::ToBytesInTensor);
