@@ -54,7 +54,13 @@ HALF_KERNEL_FUNC void multiplyInLayout(const MainLoop& loop, Sums& sums, Ring& r
 template <int... Widths>
 HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, WidthList<Widths...>, int width, Sums& sums, Ring& ring,
                                    int blocks) {
+#if __CUDACC_VER_MAJOR__ >= 13
   forget(sums);
+#else
+  // The older ptxas waits after every wgmma of a loop whose sums begin unset.
+  HALF_UNROLL
+  for (float& sum : sums) asm volatile("mov.f32 %0, 0f00000000;" : "=f"(sum));
+#endif
   static_cast<void>(((width == Widths && (multiplyInLayout<Widths>(loop, sums, ring, blocks), true)) || ...));
   if (loop.shared.borrowedColumns == 0) loop.release(ring.previousEmptied());
 }

@@ -46,7 +46,7 @@ struct Costs {
   double clusterSum = 400, clusterSumPerBlock = 270, clusterSumPerColumn = 18;
   double secondLaunch = 5500, perSplit = 400, passesOverEachSplit = 1.25;
 };
-inline constexpr Costs kCosts;
+inline constexpr Costs kCosts = {};
 
 /// What a line of an operand costs the L2 cache, as a multiple of an aligned one.
 inline double straddling(const Operand& operand, const Costs& cost = kCosts) {
