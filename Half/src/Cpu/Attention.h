@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// Attention on the CPU. A task takes some queries of the heads that share their keys, as the rows of the matrix product's
-// panels, through one block of keys after another.
+// Attention on the CPU. A task takes some queries of the heads that share their keys, as the rows of the matrix
+// product's panels, through one block of keys after another.
 
 #ifndef HALF_CPU_ATTENTION_H
 #define HALF_CPU_ATTENTION_H
@@ -63,7 +63,9 @@ class AttentionTask {
   int queryOf(Index row) const { return static_cast<int>((firstRow_ + row) / p_.group()); }
 
   /// A row's first element in panels that are `depth` deep.
-  static float* placeOf(float* panels, Index row, Index depth) { return panels + row / kPanel * kPanel * depth + row % kPanel; }
+  static float* placeOf(float* panels, Index row, Index depth) {
+    return panels + row / kPanel * kPanel * depth + row % kPanel;
+  }
 
   void start() {
     const Index padded = roundUp(rows_, kPanel);
@@ -121,8 +123,9 @@ class AttentionTask {
     float* const sums = placeOf(sums_, row, valueColumns_);
     multiply(placeOf(queries_, row, p_.size), height, {keys_, p_.size, keys, 1, p_.size}, scores_, false);
     if (masked) widenMask(row, rows, key, keys);
-    Target::weighScores({scores_, masked ? mask_ : nullptr, p_.scale, height, static_cast<int>(key), static_cast<int>(keys),
-                         p_.valueSize, begins_ + row, ends_ + row, maxima_ + row, totals_ + row, sums});
+    Target::weighScores({scores_, masked ? mask_ : nullptr, p_.scale, height, static_cast<int>(key),
+                         static_cast<int>(keys), p_.valueSize, begins_ + row, ends_ + row, maxima_ + row, totals_ + row,
+                         sums});
     multiply(scores_, height, {values_, keys, p_.valueSize, valueColumns_, 1}, sums, true);
   }
 
@@ -150,22 +153,24 @@ class AttentionTask {
 /// The result is not empty. Its bits do not depend on the number of threads.
 template <class Target>
 void attendOn(const AttentionProblem& problem, const Workers& available) {
-  using Task = AttentionTask<Target>;
+  using Attender = AttentionTask<Target>;
   constexpr double kTermsPerTask = 0x1p18;
-  const Index groups = Index{problem.sequences} * problem.keyHeads, groupRows = Index{problem.queries} * problem.group();
+  const Index groups = Index{problem.sequences} * problem.keyHeads,
+              groupRows = Index{problem.queries} * problem.group();
   const Workers workers = available.limitedTo(
       static_cast<double>(groups * groupRows) * problem.keys * (problem.size + problem.valueSize), kTermsPerTask);
-  const Index rows = roundUp(lesser(Task::kMostRows, divideUp(groupRows, divideUp(workers.count, groups))), Task::kPanel);
+  const Index rows =
+      roundUp(lesser(Attender::kMostRows, divideUp(groupRows, divideUp(workers.count, groups))), Attender::kPanel);
   const Index down = divideUp(groupRows, rows);
 
   Carver needs;
-  static_cast<void>(Task(needs, problem, rows));
+  static_cast<void>(Attender(needs, problem, rows));
   const Buffer<char> scratch(needs.used() * lesser(workers.count, groups * down));
   workers.run(groups * down, [&](Index task, int thread) {
     // The last queries see the most keys, and so go first.
     const Index group = task / down, first = (down - 1 - task % down) * rows;
     Carver memory(scratch.data() + needs.used() * thread);
-    Task(memory, problem, rows)
+    Attender(memory, problem, rows)
         .run(static_cast<int>(group / problem.keyHeads), static_cast<int>(group % problem.keyHeads), first,
              lesser(rows, groupRows - first));
   });

@@ -37,7 +37,8 @@ void selectTop(const T* in, const Lines& lines, Index count, Out* out, const Wor
         held = count, floor = best[count - 1];
       }
       std::sort(best, best + held, std::greater<>());
-      for (Index i = 0; i < count; ++i) out[(slab * count + i) * lines.inner + column] = rankedIn<Out>(from, lines.inner, best[i]);
+      for (Index i = 0; i < count; ++i)
+        out[(slab * count + i) * lines.inner + column] = rankedIn<Out>(from, lines.inner, best[i]);
     }
   });
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// softmax, logSoftmax, layerNorm and rmsNorm as reducers. The Output is a line's statistics, and `apply` turns an element into
-// its result.
+// softmax, logSoftmax, layerNorm and rmsNorm as reducers. The Output is a line's statistics, and `apply` turns an
+// element into its result.
 
 #ifndef HALF_GPU_NORMALISERS_H
 #define HALF_GPU_NORMALISERS_H
@@ -151,7 +151,9 @@ struct RmsNorm {
   static HALF_KERNEL_FUNC void merge(State& state, State other) { state += other; }
   static HALF_KERNEL_FUNC Output finish(State state, Index length) { return state / static_cast<State>(length); }
   HALF_KERNEL_FUNC Output complete(Output line) const { return 1 / std::sqrt(line + epsilon); }
-  static HALF_KERNEL_FUNC T apply(T value, Output line) { return static_cast<T>(opaque(float{value} * static_cast<float>(line))); }
+  static HALF_KERNEL_FUNC T apply(T value, Output line) {
+    return static_cast<T>(opaque(float{value} * static_cast<float>(line)));
+  }
 };
 
 }  // namespace Half::HALF_ISA::internal::gpu

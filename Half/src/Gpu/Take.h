@@ -40,7 +40,8 @@ struct TakeKernel {
     const auto fetched = table.fetch(places);
     HALF_UNROLL
     for (int u = 0; u < kDepth; ++u) {
-      const Pack<Scalar> values = found[u] ? table.evaluate(fetched, u) : splat(std::numeric_limits<Scalar>::quiet_NaN());
+      const Pack<Scalar> values =
+          found[u] ? table.evaluate(fetched, u) : splat(std::numeric_limits<Scalar>::quiet_NaN());
       storeRun<Dense>(output + targets[u], values, {0, places.count[u]});
     }
   }
@@ -53,8 +54,9 @@ void take(Context& context, const Program<Tree>& table, const Lines& lines, cons
   const Index packsPerRun = divideUp(lines.inner, kPackSize), packs = packsPerRun * count * lines.outer;
   withDensity(table.isDense() && isAligned(output) && lines.inner % kPackSize == 0, [&](auto dense) {
     using Kernel = TakeKernel<Tree, Integer, dense>;
-    launch(Kernel{table, indices, output, lines.inner, lines.length, packs, Divider::by(packsPerRun), Divider::by(count)},
-           {divideUp(packs, Kernel::kDepth * kBlockThreads), kBlockThreads}, context.stream());
+    launch(
+        Kernel{table, indices, output, lines.inner, lines.length, packs, Divider::by(packsPerRun), Divider::by(count)},
+        {divideUp(packs, Kernel::kDepth * kBlockThreads), kBlockThreads}, context.stream());
   });
 }
 

@@ -18,18 +18,18 @@ HALF_FUNC bool isWithin(Integer index, Index extent) {
   return static_cast<std::uint64_t>(static_cast<Index>(index)) < static_cast<std::uint64_t>(extent);
 }
 
-/// Orders the elements of a line: the larger value has the higher rank, then the lower position. The zeros are equal and
-/// NaN is lowest. No element has the rank 0.
+/// Orders the elements of a line: the larger value has the higher rank, then the lower position. The zeros are equal
+/// and NaN is lowest. No element has the rank 0.
 using Ranking = std::uint64_t;
 
 inline constexpr Index kLongestRankedLine = 0xFFFFFFFF;
 
 template <class T>
 HALF_FUNC Ranking rankOf(T value, Index position) {
-  using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;
-  constexpr std::uint32_t kSign = 1U << (8 * sizeof(T) - 1), kInfinity = sizeof(T) == 2 ? 0x7C00 : 0x7F800000;
-  const std::uint32_t bits = keepNonFinite(bitCast<Bits>(value)), size = bits & (kSign - 1);
-  const std::uint32_t order = size > kInfinity ? 0 : bits >= kSign ? kSign - size : kSign + size;
+  using Word = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;
+  constexpr std::uint32_t kSign = 1U << (8 * sizeof(T) - 1), kInfiniteSize = sizeof(T) == 2 ? 0x7C00 : 0x7F800000;
+  const std::uint32_t bits = keepNonFinite(bitCast<Word>(value)), size = bits & (kSign - 1);
+  const std::uint32_t order = size > kInfiniteSize ? 0 : bits >= kSign ? kSign - size : kSign + size;
   return Ranking{order} << 32 | static_cast<Ranking>(kLongestRankedLine - position);
 }
 

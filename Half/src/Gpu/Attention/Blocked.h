@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// Attention on any GPU. Each of four warps has 16 rows, and the keys and values pass through shared memory in panels of 64
-// by 64, laid out as the blocked contraction engine's are. A `Core` is a `Fragments` (Softmax.h), and has
+// Attention on any GPU. Each of four warps has 16 rows, and the keys and values pass through shared memory in panels of
+// 64 by 64, laid out as the blocked contraction engine's are. A `Core` is a `Fragments` (Softmax.h), and has
 //
 //   kLanes                          the width of a warp
 //   copy, commit, wait              as in Gemm/Blocked.h
@@ -76,7 +76,8 @@ struct BlockedKernel {
         const int size = values_ ? problem_.valueSize : problem_.size;
         const half* const first = (values_ ? problem_.v : problem_.k).at(work_.sequence, work_.keyHead, key);
         const Index pitch = values_ ? problem_.v.tokenStride : problem_.k.tokenStride;
-        loadPanel(memory_ + stage * kPanelBytes, column_, size, [&](int line) { return line < lines ? first + line * pitch : nullptr; });
+        loadPanel(memory_ + stage * kPanelBytes, column_, size,
+                  [&](int line) { return line < lines ? first + line * pitch : nullptr; });
         column_ += kPanelSide;
         if (column_ >= size) column_ = 0, block_ += values_ ? 1 : 0, values_ = !values_;
       }
@@ -136,7 +137,8 @@ struct BlockedKernel {
       for (int panel = 0; panel < ValuePanels; ++panel) {
         if (panel * kPanelSide >= problem.valueSize) continue;
         const char* const values = ring.next();
-        if (!idle) Core::template multiply<true>(sums + panel * kPanelSums, weights + ownLines, values, work.length - key);
+        if (!idle)
+          Core::template multiply<true>(sums + panel * kPanelSums, weights + ownLines, values, work.length - key);
       }
     }
     if (!idle) storeRows(job, work, number, firstRow, softmax, sums);
@@ -148,15 +150,18 @@ template <class Core, bool Masked>
 void attendInBlocks(Context& context, const AttentionProblem& problem, int mostStages) {
   constexpr int kNarrowPanels = 2, kResidentBlocks = 2;
   const int fixed = 1 + panelsFor(problem.size);
-  const int stages = lesser(static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kPanelBytes - fixed, mostStages);
-  runInBands(context, problem, {kPanelSide, kPanelSide, kResidentBlocks * context.multiprocessors()}, [&](const Job& job) {
-    const Grid grid = {job.schedule.works(), kWarps * context.warpWidth(), static_cast<std::size_t>(fixed + stages) * kPanelBytes};
-    if (panelsFor(problem.valueSize) <= kNarrowPanels) {
-      launch(BlockedKernel<Core, kNarrowPanels, Masked>{job, stages}, grid, context.stream());
-    } else {
-      launch(BlockedKernel<Core, panelsFor(kLargestHead), Masked>{job, stages}, grid, context.stream());
-    }
-  });
+  const int stages =
+      lesser(static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kPanelBytes - fixed, mostStages);
+  runInBands(context, problem, {kPanelSide, kPanelSide, kResidentBlocks * context.multiprocessors()},
+             [&](const Job& job) {
+               const Grid grid = {job.schedule.works(), kWarps * context.warpWidth(),
+                                  static_cast<std::size_t>(fixed + stages) * kPanelBytes};
+               if (panelsFor(problem.valueSize) <= kNarrowPanels) {
+                 launch(BlockedKernel<Core, kNarrowPanels, Masked>{job, stages}, grid, context.stream());
+               } else {
+                 launch(BlockedKernel<Core, panelsFor(kLargestHead), Masked>{job, stages}, grid, context.stream());
+               }
+             });
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::attention

@@ -14,7 +14,8 @@ namespace Half::HALF_ISA::internal::gpu::attention {
 /// Whether a view of (size, tokens, heads, sequences) has aligned rows, each in a place of its own.
 inline bool findRows(const View& view, const Extents& extents, Heads<half>& rows) {
   Extents strides;
-  if (!findStrides(view.layout, extents, strides) || !isAligned(view.data()) || (extents[0] > 1 && strides[0] != 1)) return false;
+  if (!findStrides(view.layout, extents, strides) || !isAligned(view.data()) || (extents[0] > 1 && strides[0] != 1))
+    return false;
   for (int axis = 1; axis < extents.size(); ++axis) {
     if (extents[axis] == 1) strides[axis] = kPackSize;
     if (strides[axis] <= 0 || strides[axis] % kPackSize != 0) return false;
@@ -44,13 +45,19 @@ inline Heads<const half> rowsOf(Context& context, const View& view, const Extent
 
 /// `operands` are the queries, keys, values and any mask, none of them empty.
 template <int Count>
-void attendViews(Context& context, const AttentionShape& shape, View (&operands)[Count], const Extents* extents, const View& destination) {
-  AttentionProblem problem = {shape, rowsOf(context, operands[0], extents[0]), rowsOf(context, operands[1], extents[1]),
-                              rowsOf(context, operands[2], extents[2]), {}, {}};
+void attendViews(Context& context, const AttentionShape& shape, View (&operands)[Count], const Extents* extents,
+                 const View& destination) {
+  AttentionProblem problem = {shape,
+                              rowsOf(context, operands[0], extents[0]),
+                              rowsOf(context, operands[1], extents[1]),
+                              rowsOf(context, operands[2], extents[2]),
+                              {},
+                              {}};
   constexpr bool kMasked = Count == 4;
   if constexpr (kMasked) {
     const Extents strides = stridesOf(context, operands[3], extents[3]);
-    problem.mask = {{reinterpret_cast<const half*>(operands[3].data()), strides[1], strides[2], strides[3]}, strides[0]};
+    problem.mask = {{reinterpret_cast<const half*>(operands[3].data()), strides[1], strides[2], strides[3]},
+                    strides[0]};
   }
   const Extents result = {shape.valueSize, shape.queries, shape.heads, shape.sequences};
   bool direct = shape.valueSize % kPackSize == 0 && findRows(destination, result, problem.out);

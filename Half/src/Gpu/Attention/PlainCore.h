@@ -19,7 +19,8 @@ struct PlainCore : OneRowEach<PlainCore<WarpLanes>, WarpLanes>, blocked::CopyThr
   template <bool Values>
   static HALF_KERNEL_FUNC void multiply(float* sums, const char* a, const char* b, int depth) {
     const auto at = [](const char* panel, int line, int element) {
-      return reinterpret_cast<const half*>(panel + blocked::packOffset(line, element / kPackSize)) + element % kPackSize;
+      return reinterpret_cast<const half*>(panel + blocked::packOffset(line, element / kPackSize)) +
+             element % kPackSize;
     };
     const int row = laneIndex() % kWarpRows, first = keyOf(laneIndex(), 0);
     HALF_NO_UNROLL

@@ -38,7 +38,8 @@ template <bool Masked>
 void attend(Context& context, const AttentionProblem& problem) {
   if (hopper::attend<Masked>(context, problem)) return;
   constexpr int kAsynchronousStages = 4;
-  attention::attendInBlocks<attention::CudaCore, Masked>(context, problem, context.device().properties.major >= 8 ? kAsynchronousStages : 1);
+  attention::attendInBlocks<attention::CudaCore, Masked>(
+      context, problem, context.device().properties.major >= 8 ? kAsynchronousStages : 1);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

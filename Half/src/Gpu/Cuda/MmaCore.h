@@ -78,22 +78,22 @@ class FragmentReader {
 
 #undef HALF_LDMATRIX
 
-  /// d += a * b for 16 rows, 8 columns and a depth of 16.
-  HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
+/// d += a * b for 16 rows, 8 columns and a depth of 16.
+HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
 #if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
-        "%3};"
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+      "%3};"
+      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 #else
-    HALF_UNROLL
-    for (int k = 0; k < 2; ++k) {
-      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-          : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-          : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
-    }
-#endif
+  HALF_UNROLL
+  for (int k = 0; k < 2; ++k) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+        : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
   }
+#endif
+}
 
 /// Beside the Hopper engine this one gets only misaligned operands, which never run steadily.
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL)

@@ -16,7 +16,9 @@ struct MatrixAttentionCore : attention::OneRowEach<MatrixAttentionCore<Which>, T
   static constexpr int kLanes = T::kLanes, kSide = 16, kTileSums = kSide * kSide / kLanes;
   static constexpr int kTiles = attention::kPanelSide / kSide;
 
-  static HALF_KERNEL_FUNC int keyOf(int lane, int i) { return i / kTileSums * kSide + T::rowOfSum(lane, i % kTileSums); }
+  static HALF_KERNEL_FUNC int keyOf(int lane, int i) {
+    return i / kTileSums * kSide + T::rowOfSum(lane, i % kTileSums);
+  }
 
   /// A panel's tiles of values are interleaved, as `FragmentReader` says.
   static HALF_KERNEL_FUNC int valueOf(int lane, int i) {
@@ -35,7 +37,8 @@ struct MatrixAttentionCore : attention::OneRowEach<MatrixAttentionCore<Which>, T
       const auto queries = FragmentReader<1, T::kDepth>::alongDepth(a, lane % kSide, at);
       const auto others = FragmentReader<kTiles, T::kDepth>{!Values, 0}.read(b, T::rowOfA(lane), at);
       HALF_UNROLL
-      for (int i = 0; i < T::kParts * kTiles; ++i) T::multiply(tiles[i % kTiles], others[i % kTiles], queries[0], i / kTiles);
+      for (int i = 0; i < T::kParts * kTiles; ++i)
+        T::multiply(tiles[i % kTiles], others[i % kTiles], queries[0], i / kTiles);
     }
     HALF_UNROLL
     for (int i = 0; i < kTiles * kTileSums; ++i) sums[i] = tiles[i / kTileSums][i % kTileSums];

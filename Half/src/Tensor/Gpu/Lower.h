@@ -80,13 +80,16 @@ struct Contents<Xpr, std::tuple<Children...>> {
   static constexpr bool kProduct =
       isProduct<Xpr>() || (kLowered && !kIsKind<Xpr, Kind::Cut> && (Contents<Bare<Children>>::kProduct || ...));
   /// The same for an operation of ours that has an epilogue. Its elements must stay in their order.
-  static constexpr bool kOwn = kHasEpilogue<Xpr> || (kIsKind<Xpr, Kind::Map, Kind::Reshape> && (Contents<Bare<Children>>::kOwn || ...));
+  static constexpr bool kOwn =
+      kHasEpilogue<Xpr> || (kIsKind<Xpr, Kind::Map, Kind::Reshape> && (Contents<Bare<Children>>::kOwn || ...));
 
   /// The child that leads to that product, or else to that operation: the last, because earlier work should be done
   /// first.
   static constexpr int fusedChild() {
     int number = 0, found = -1;
-    ((found = (kProduct ? Contents<Bare<Children>>::kProduct : Contents<Bare<Children>>::kOwn) ? number : found, ++number), ...);
+    ((found = (kProduct ? Contents<Bare<Children>>::kProduct : Contents<Bare<Children>>::kOwn) ? number : found,
+      ++number),
+     ...);
     return found;
   }
 };

@@ -31,7 +31,8 @@ class OwnEvaluator<OwnOp<Description, Operands...>, Description, Device>
 
   template <std::size_t... At>
   void compute(typename Base::Scalar* out, std::index_sequence<At...>) const {
-    op_.description().onCpu(this->workers(), out, inputOf(std::get<At>(op_.operands()), this->template operand<At>())...);
+    op_.description().onCpu(this->workers(), out,
+                            inputOf(std::get<At>(op_.operands()), this->template operand<At>())...);
   }
 
   Op op_;

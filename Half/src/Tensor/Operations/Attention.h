@@ -44,8 +44,9 @@ struct Attending : Describes<half, 4> {
     const Operation attention = {"attention", q, RowMajor};
     const auto require = [&](bool holds, const char* need) {
       if (holds) return;
-      attention.reject(need + ("; q is " + attention.spell(q) + ", k " + attention.spell(k) + ", v " + attention.spell(v) +
-                       (kMasked ? ", and the mask " + attention.spell(operands[Operands - 1]) : "")));
+      attention.reject(need +
+                       ("; q is " + attention.spell(q) + ", k " + attention.spell(k) + ", v " + attention.spell(v) +
+                        (kMasked ? ", and the mask " + attention.spell(operands[Operands - 1]) : "")));
     };
     require(k[kSequence] == q[kSequence] && v[kSequence] == q[kSequence], "q, k and v must have the same batch");
     require(k[kHead] == v[kHead] && k[kToken] == v[kToken], "k and v must have the same heads and keys");
@@ -56,15 +57,21 @@ struct Attending : Describes<half, 4> {
       require(extent < kMostTokens, "every extent must be below 2^30");
     for (int axis = 0; kMasked && axis < kRank; ++axis) {
       const Index extent = operands[Operands - 1][axis];
-      require(extent == 1 || extent == (axis == 0 ? k[kToken] : q[axis]), "each extent of the mask must be 1, or that of the scores");
+      require(extent == 1 || extent == (axis == 0 ? k[kToken] : q[axis]),
+              "each extent of the mask must be 1, or that of the scores");
     }
-    if (options.window < 0) attention.reject("the window is " + std::to_string(options.window) + ", but may not be negative");
+    if (options.window < 0)
+      attention.reject("the window is " + std::to_string(options.window) + ", but may not be negative");
     if (options.window > 0 && !options.causal) attention.reject("a window needs causal to be set");
     const float scale = options.scale.value_or(static_cast<float>(1 / std::sqrt(static_cast<double>(q[kSize]))));
     if (!isFiniteDouble(scale)) attention.reject("the scale must be finite");
     const auto count = [](Index extent) { return static_cast<int>(extent); };
-    return {count(q[kSequence]), count(q[kHead]), count(k[kHead]), count(q[kToken]), count(k[kToken]), count(q[kSize]),
-            count(v[kSize]), scale, options.causal, options.window < k[kToken] ? count(options.window) : 0, options.keyLengths};
+    return {count(q[kSequence]), count(q[kHead]),
+            count(k[kHead]),     count(q[kToken]),
+            count(k[kToken]),    count(q[kSize]),
+            count(v[kSize]),     scale,
+            options.causal,      options.window < k[kToken] ? count(options.window) : 0,
+            options.keyLengths};
   }
 
   Extents extents(const Extents* operands) const {
@@ -80,7 +87,8 @@ struct Attending : Describes<half, 4> {
     if (shape.keys == 0) return void(std::fill_n(out, sequence * shape.sequences, half(0)));
     const host::StridedOperand<half> operands[] = {{inputs, workers}...};
     const auto rowsOf = [&](int i) {
-      return Heads<const half>{operands[i].data(), operands[i].stride(kToken), operands[i].stride(kHead), operands[i].stride(kSequence)};
+      return Heads<const half>{operands[i].data(), operands[i].stride(kToken), operands[i].stride(kHead),
+                               operands[i].stride(kSequence)};
     };
     AttentionProblem problem = {shape, rowsOf(0), rowsOf(1), rowsOf(2), {}, {out, row, head, sequence}};
     if constexpr (kMasked) problem.mask = {rowsOf(3), operands[3].stride(0)};
@@ -105,7 +113,8 @@ template <class Q, class... Others>
 auto attentionOf(const AttentionOptions& options, const Q& q, const Others&... others) {
   static_assert((kIsHalf<Q> && ... && kIsHalf<Others>), "attention takes tensors of half");
   static_assert(((kRankOf<Q> == 4) && ... && (kRankOf<Others> == 4)), "attention takes tensors of rank 4");
-  static_assert(((kIsRowMajor<Q> == kIsRowMajor<Others>) && ...), "the operands of attention must have the same layout");
+  static_assert(((kIsRowMajor<Q> == kIsRowMajor<Others>) && ...),
+                "the operands of attention must have the same layout");
   return OwnOp<Attending<kIsRowMajor<Q>, 1 + sizeof...(Others)>, Q, Others...>({{}, options}, q, others...);
 }
 
@@ -120,12 +129,14 @@ HALF_TAGGED auto attention(const internal::TensorExpression<Q>& q, const interna
   return internal::attentionOf(options, internal::derived(q), internal::derived(k), internal::derived(v));
 }
 
-/// The same with a mask of (batch, heads, queries, keys) that is added to the scaled scores. An extent of 1 is broadcast.
+/// The same with a mask of (batch, heads, queries, keys) that is added to the scaled scores. An extent of 1 is
+/// broadcast.
 template <class Q, class K, class V, class Mask>
 HALF_TAGGED auto attention(const internal::TensorExpression<Q>& q, const internal::TensorExpression<K>& k,
                            const internal::TensorExpression<V>& v, const internal::TensorExpression<Mask>& mask,
                            const AttentionOptions& options = {}) {
-  return internal::attentionOf(options, internal::derived(q), internal::derived(k), internal::derived(v), internal::derived(mask));
+  return internal::attentionOf(options, internal::derived(q), internal::derived(k), internal::derived(v),
+                               internal::derived(mask));
 }
 
 }  // namespace Half

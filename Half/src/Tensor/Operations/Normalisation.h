@@ -21,7 +21,8 @@ enum class Normalisation { Softmax, LogSoftmax, LayerNorm, RmsNorm };
 template <Normalisation Kind, class X>
 struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
   using Scalar = ScalarOf<X>;
-  static_assert(kIsOneOf<Scalar, half, float>, "softmax, logSoftmax, layerNorm and rmsNorm take a tensor of half or float");
+  static_assert(kIsOneOf<Scalar, half, float>,
+                "softmax, logSoftmax, layerNorm and rmsNorm take a tensor of half or float");
   static constexpr bool kHasEpilogue = true;
 
   Index axis;

@@ -48,7 +48,8 @@ struct Taking : Describes<ScalarOf<Table>, kRankOf<Table>> {
         const Integer index = indices.data()[run % count];
         Scalar* const to = out + run * lines.inner;
         if (isWithin(index, lines.length)) {
-          host::evaluateRange(table.evaluator, (run / count * lines.length + static_cast<Index>(index)) * lines.inner, lines.inner, to);
+          host::evaluateRange(table.evaluator, (run / count * lines.length + static_cast<Index>(index)) * lines.inner,
+                              lines.inner, to);
         } else {
           std::fill_n(to, lines.inner, Scalar{std::numeric_limits<half>::quiet_NaN()});
         }
@@ -57,7 +58,8 @@ struct Taking : Describes<ScalarOf<Table>, kRankOf<Table>> {
   }
 
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
-  void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, const Table& table, const Indices& indices) const {
+  void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, const Table& table,
+             const Indices& indices) const {
     const Lines lines = on(evaluation.extents(table)).lines(axis);
     if (lines.length == 0) return gpu::fill(evaluation, destination, std::numeric_limits<Scalar>::quiet_NaN());
     gpu::Lowered<Table> lowered(evaluation, table);
@@ -77,9 +79,10 @@ struct Taking : Describes<ScalarOf<Table>, kRankOf<Table>> {
 /// The parts of `table` at the given `indices` along `axis`, as NumPy's `take`. An index outside the axis, so also a
 /// negative one, gives NaN.
 template <class Table, class Indices>
-HALF_TAGGED auto take(const internal::TensorExpression<Table>& table, const internal::TensorExpression<Indices>& indices,
-                      Eigen::Index axis) {
-  return internal::OwnOp<internal::Taking<Table, Indices>, Table, Indices>({{}, axis}, internal::derived(table), internal::derived(indices));
+HALF_TAGGED auto take(const internal::TensorExpression<Table>& table,
+                      const internal::TensorExpression<Indices>& indices, Eigen::Index axis) {
+  return internal::OwnOp<internal::Taking<Table, Indices>, Table, Indices>({{}, axis}, internal::derived(table),
+                                                                           internal::derived(indices));
 }
 
 }  // namespace Half

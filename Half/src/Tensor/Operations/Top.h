@@ -44,15 +44,16 @@ struct SelectingTop : Describes<Out, kRankOf<X>> {
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
   void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, const X& x) const {
     auto* const output = destination.denseData<Out>();
-    gpu::selectTop(evaluation, gpu::denseDataOf(evaluation, x, destination.view()), on(evaluation.extents(x)).lines(axis), count, output);
+    gpu::selectTop(evaluation, gpu::denseDataOf(evaluation, x, destination.view()),
+                   on(evaluation.extents(x)).lines(axis), count, output);
   }
 #endif
 };
 
 }  // namespace HALF_ISA::internal
 
-/// The `k` largest elements along `axis`, in descending order. Equal ones come by rising index, the two zeros are equal,
-/// and NaN comes last.
+/// The `k` largest elements along `axis`, in descending order. Equal ones come by rising index, the two zeros are
+/// equal, and NaN comes last.
 template <class X>
 HALF_TAGGED auto topK(const internal::TensorExpression<X>& x, Eigen::Index k, Eigen::Index axis) {
   return internal::OwnOp<internal::SelectingTop<internal::ScalarOf<X>, X>, X>({{}, k, axis}, internal::derived(x));

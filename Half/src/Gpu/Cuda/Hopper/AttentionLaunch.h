@@ -9,7 +9,8 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
-inline void launchAttention(Context& context, const void* kernel, const attention::Job& job, int blockKeys, int threads, int sharedBytes) {
+inline void launchAttention(Context& context, const void* kernel, const attention::Job& job, int blockKeys, int threads,
+                            int sharedBytes) {
   const AttentionProblem& p = job.problem;
   const attention::Schedule& schedule = job.schedule;
   const bool streamed = schedule.tilesDown.divisor == 1 && schedule.tileHeads.divisor == p.group();
@@ -17,13 +18,19 @@ inline void launchAttention(Context& context, const void* kernel, const attentio
     return tensorMapOf(x.data, 5, {size, p.keys, p.keyHeads, p.sequences, 1},
                        {x.tokenStride, x.headStride, x.sequenceStride, kPackSize}, blockKeys, streamed);
   };
-  const int works = schedule.works(), run = p.causal && schedule.tilesDown.divisor > 1 && works > context.multiprocessors() ? 2 : 1;
-  AttentionLaunch launch = {
-      tensorMapOf(p.q.data, 5, {p.size, p.heads, p.queries, p.sequences, 1},
-                  {p.q.headStride, p.q.tokenStride, p.q.sequenceStride, kPackSize},
-                  static_cast<int>(schedule.tileHeads.divisor), false, schedule.tileQueries),
-      mapOf(p.k, p.size), mapOf(p.v, p.valueSize), job, static_cast<int>(divideUp(schedule.rows(), kWarpgroupRows)), run, streamed};
-  const LaunchShape shape(lesser<Index>(divideUp(works, run), context.multiprocessors()), 1, sharedBytes, context.stream(), threads);
+  const int works = schedule.works(),
+            run = p.causal && schedule.tilesDown.divisor > 1 && works > context.multiprocessors() ? 2 : 1;
+  AttentionLaunch launch = {tensorMapOf(p.q.data, 5, {p.size, p.heads, p.queries, p.sequences, 1},
+                                        {p.q.headStride, p.q.tokenStride, p.q.sequenceStride, kPackSize},
+                                        static_cast<int>(schedule.tileHeads.divisor), false, schedule.tileQueries),
+                            mapOf(p.k, p.size),
+                            mapOf(p.v, p.valueSize),
+                            job,
+                            static_cast<int>(divideUp(schedule.rows(), kWarpgroupRows)),
+                            run,
+                            streamed};
+  const LaunchShape shape(lesser<Index>(divideUp(works, run), context.multiprocessors()), 1, sharedBytes,
+                          context.stream(), threads);
   allowAllSharedMemory(kernel, context.device());
   void* arguments[] = {&launch};
   check(cudaLaunchKernelExC(shape.config(), kernel, arguments), "launching a kernel");
@@ -35,9 +42,10 @@ bool attendInTiles(Context& context, const AttentionProblem& problem) {
   const auto* const kernel = reinterpret_cast<const void*>(attentionEntry<Tile, Masked>);
   static PerDevice<Engine> engines;
   if (engines.get(context.device().number, kernel, context.device(), Tile::kThreads).kernel == nullptr) return false;
-  attention::runInBands(context, problem, {Tile::kRows, Tile::kKeys, context.multiprocessors()}, [&](const attention::Job& job) {
-    launchAttention(context, kernel, job, Tile::kKeys, Tile::kThreads, Tile::kSharedBytes);
-  });
+  attention::runInBands(context, problem, {Tile::kRows, Tile::kKeys, context.multiprocessors()},
+                        [&](const attention::Job& job) {
+                          launchAttention(context, kernel, job, Tile::kKeys, Tile::kThreads, Tile::kSharedBytes);
+                        });
   return true;
 }
 

@@ -122,8 +122,9 @@ struct Barrier {
 
   /// Arrives once for the warp.
   HALF_KERNEL_FUNC void arrive() const {
-    asm volatile("{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; @p mbarrier.arrive.shared::cta.b64 _, [%0];}" ::"r"(address)
-                 : "memory");
+    asm volatile(
+        "{.reg .pred p; elect.sync _|p, 0xFFFFFFFF; @p mbarrier.arrive.shared::cta.b64 _, [%0];}" ::"r"(address)
+        : "memory");
   }
 
   /// Where `wanted`, arrives at this barrier's twin in another block. It orders no memory accesses across the cluster.
