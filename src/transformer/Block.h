@@ -19,7 +19,7 @@ struct Gelu {
   EIGEN_DEVICE_FUNC float operator()(float x) const { return 0.5F * x * (1 + erff(x * 0.70710678F)); }
 };
 
-/// `Machine` has the Eigen `device`, and `hold(hostTensor)`, which returns a `Machine::Tensor` in that device's memory.
+/// `Machine` is one of those in ../common.
 template <class Machine>
 class Block {
   template <int Rank>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MPL-2.0
 // Reads the weights and the input, and saves the output. The mathematics is in Block.h.
 
+#include "../common/Spell.h"
 #include "Model.h"
 
 #include <Half/IO>
@@ -13,12 +14,7 @@
 namespace transformer {
 namespace {
 
-template <class Extents>
-std::string spell(const Extents& extents) {
-  std::string text;
-  for (const Index extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return "[" + text + "]";
-}
+using common::spell;
 
 /// The names are those of torch.nn.TransformerEncoderLayer.
 Weights<Host<2>, Host<1>> readWeights(const std::string& path, Index width) {
