@@ -142,7 +142,7 @@ TEST_CASE("Hopper's tiles borrow a stage, as halves and as floats" * doctest::sk
 TEST_CASE("Hopper keeps a small operand in shared memory, and streams a large one" * doctest::skip(lacksEngine())) {
   for (const int transposes : {0, 3})
     checkTilings({200000, 24, 136, transposes}, {{32, 1, 1, 1}, {64, 2, 1, 1}, {32, 4, 1, 1, 0, 0, kLowRows}});
-  checkTilings({8192, 16, 4096, 0}, {{16, 1, 2, 1}, {32, 4, 1, 1}});
+  checkTilings({8192, 16, 4096, 0}, {{32, 1, 2, 1}, {32, 4, 1, 1}});
   checkTilings({16, 8192, 4096, 0}, {{64, 1, 1, 1, 0, 0, kLowRows}});
 }
 

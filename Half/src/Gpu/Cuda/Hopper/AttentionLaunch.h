@@ -31,9 +31,8 @@ inline void launchAttention(Context& context, const void* kernel, const attentio
                             streamed};
   const LaunchShape shape(lesser<Index>(divideUp(works, run), context.multiprocessors()), 1, sharedBytes,
                           context.stream(), threads);
-  allowAllSharedMemory(kernel, context.device());
   void* arguments[] = {&launch};
-  check(cudaLaunchKernelExC(shape.config(), kernel, arguments), "launching a kernel");
+  shape.launch(kernel, arguments, context.device());
 }
 
 /// Returns false if this device's image of the kernel is the empty one.

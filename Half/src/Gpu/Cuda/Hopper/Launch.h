@@ -30,6 +30,14 @@ class LaunchShape {
 
   const cudaLaunchConfig_t* config() const { return &config_; }
 
+  /// A reset of the device forgets that a kernel may have all the shared memory. Asking again at each launch would slow
+  /// small products, so that waits for a refusal, except in a capture, which a refusal would spoil.
+  void launch(const void* kernel, void** arguments, const Device& device) const {
+    if (!isCapturing(config_.stream) && succeeded(cudaLaunchKernelExC(&config_, kernel, arguments))) return;
+    allowAllSharedMemory(kernel, device);
+    check(cudaLaunchKernelExC(&config_, kernel, arguments), "launching a kernel");
+  }
+
  private:
   cudaLaunchAttribute attributes_[2] = {};
   cudaLaunchConfig_t config_ = {};
@@ -167,10 +175,8 @@ HALF_NOINLINE inline void launchEngine(Context& context, const Engine& engine, M
   const Index clusters =
       loop.tiling().clusterK > 1 ? loop.units : lesser<Index>(loop.units, engine.capacity.clusters[clusterSize]);
   const LaunchShape shape(clusters, clusterSize, loop.shared.totalBytes(), context.stream());
-  // At each launch, because a reset of the device forgets it.
-  allowAllSharedMemory(engine.kernel, context.device());
   void* arguments[] = {&loop, const_cast<void*>(epilogue)};
-  check(cudaLaunchKernelExC(shape.config(), engine.kernel, arguments), "launching a kernel");
+  shape.launch(engine.kernel, arguments, context.device());
 }
 
 template <class Epilogue>
