@@ -34,6 +34,7 @@ class Sampler {
     const Host<1, Index> best = Half::argTopK(logits, sampling_.temperature == 0 ? 1 : sampling_.candidates, 0);
     if (best.size() == 1) return static_cast<int>(best(0));
     std::vector<double> totals;
+    totals.reserve(best.size());
     double total = 0;
     for (Index i = 0; i < best.size(); ++i)
       totals.push_back(total += std::exp((double{logits(best(i))} - logits(best(0))) / sampling_.temperature));

@@ -76,6 +76,10 @@ struct OneRowEach {
       if (Derived::valueOf(0, i) < count - own) to[own + Derived::valueOf(0, i)] = half(finish(sums[i]));
     }
   }
+
+ private:
+  OneRowEach() = default;
+  friend Derived;
 };
 
 /// A team takes one pack of a row through all splits.
