@@ -28,7 +28,7 @@ function(add_run name gpu filter)
 endfunction()
 
 set(everything --source-file=*)
-set(contractions --source-file=*/Attention.cu,*/Contractions.cu,*/Cores.cu,*/Fusion.cu)
+set(contractions --source-file=*/Attention.cu,*/Contractions.cu,*/Cores.cu,*/Fusion.cu,*/Patches.cu)
 set(cores --source-file=*/Cores.cu)
 if(HALF_LONG_TESTS)
   set(contractions ${everything})

@@ -8,15 +8,6 @@
 namespace test {
 namespace {
 
-auto onThreads(int count) {
-  return [count](const auto& extents, const auto& make, const auto&... tensors) {
-    using Traits = Eigen::internal::traits<decltype(make(tensors...))>;
-    Eigen::Tensor<typename Traits::Scalar, Traits::NumDimensions, Traits::Layout> result(extents);
-    result.device(threads(count)) = make(tensors...);
-    return result;
-  };
-}
-
 TEST_CASE("attention is within its bound for every option and view, on every target") {
   forEachTarget([] { attention::checkSeededCases(27, 300, 200, onThreads(3)); });
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MPL-2.0
 # Tests of <Half/Tensor> on the CPU.
 
-set(sources Attention.cpp Contraction.cpp Functions.cpp Reductions.cpp Statistics.cpp)
+set(sources Attention.cpp Contraction.cpp Functions.cpp Patches.cpp Reductions.cpp Statistics.cpp)
 half_add_test(tensor ${sources})
 
 if(HALF_LONG_TESTS)

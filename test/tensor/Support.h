@@ -18,6 +18,16 @@ inline Eigen::ThreadPoolDevice threads(int count) {
   return {&pool, count};
 }
 
+/// The `run` of the checks in ../support.
+inline auto onThreads(int count) {
+  return [count](const auto& extents, const auto& make, const auto&... tensors) {
+    using Traits = Eigen::internal::traits<decltype(make(tensors...))>;
+    Eigen::Tensor<typename Traits::Scalar, Traits::NumDimensions, Traits::Layout> result(extents);
+    result.device(threads(count)) = make(tensors...);
+    return result;
+  };
+}
+
 /// The indices of the coefficient at `offset` in memory.
 template <class Tensor>
 std::array<Index, Tensor::NumIndices> indicesAt(const Tensor& tensor, Index offset) {

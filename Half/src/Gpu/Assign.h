@@ -115,6 +115,11 @@ void assign(Context& context, Destination& destination, const Tree& tree, View* 
   launchMap(context, destination.view(), programOf(tree, leaves));
 }
 
+template <class T>
+void fill(Context& context, Destination& destination, const T& value) {
+  assign<false>(context, destination, Constant<T>{{}, value}, nullptr);
+}
+
 }  // namespace Half::HALF_ISA::internal::gpu
 
 #endif  // HALF_GPU_ASSIGN_H

@@ -63,8 +63,8 @@ void convolve(Context& context, View input, const Extents& inputExtents, View ke
   if (!input.fitsKernels() || input.layout.isTransposed()) materialise(context, input);
   if (!kernel.layout.isDense()) materialise(context, kernel);
 
-  Extents extents = inputExtents, strides = {1};
-  for (const Index extent : inputExtents) strides.push(strides.back() * extent);
+  const Extents strides = denseStrides(inputExtents);
+  Extents extents = inputExtents;
   Layout outputs, taps;
   for (int i = 0; i < axes.size(); ++i) {
     extents[axes[i]] -= kernelExtents[i] - 1;

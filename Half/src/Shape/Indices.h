@@ -45,20 +45,19 @@ struct ContractionIndices {
     return rest;
   }
 
-  /// The contraction of dense tensors.
-  Contraction dense() const {
-    const auto strideOf = [](const Extents& extents, int axis) {
-      Index stride = axis < 0 ? 0 : 1;
-      for (int i = 0; i < axis; ++i) stride *= extents[i];
-      return stride;
-    };
+  /// The contraction of operands with these strides, into a dense result.
+  Contraction strided(const Extents& inA, const Extents& inB) const {
+    const Extents inResult = denseStrides(result);
+    const auto at = [](const Extents& strides, int axis) { return axis < 0 ? 0 : strides[axis]; };
     Contraction shape;
     for (const TensorIndex& index : indices) {
       AxisGroup& group = index.summed() ? shape.k : index.inB < 0 ? shape.m : index.inA < 0 ? shape.n : shape.batch;
-      group.push_back({index.extent, strideOf(a, index.inA), strideOf(b, index.inB), strideOf(result, index.inResult)});
+      group.push_back({index.extent, at(inA, index.inA), at(inB, index.inB), at(inResult, index.inResult)});
     }
     return shape;
   }
+
+  Contraction dense() const { return strided(denseStrides(a), denseStrides(b)); }
 };
 
 /// An axis as users count it, in storage order; the same sum turns it back.

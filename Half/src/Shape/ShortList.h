@@ -65,6 +65,13 @@ inline Index productOf(const Extents& extents) {
   return product;
 }
 
+inline Extents denseStrides(const Extents& extents) {
+  Extents strides;
+  Index stride = 1;
+  for (const Index extent : extents) strides.push(std::exchange(stride, stride * extent));
+  return strides;
+}
+
 /// The axes 0 to count - 1 in rising order of `key(axis)`; equal keys keep their order.
 template <class Key>
 AxisList axesSortedBy(int count, Key key) {

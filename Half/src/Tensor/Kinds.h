@@ -19,6 +19,8 @@ enum class Kind {
   Shuffle,
   /// Any other selection or repetition of elements that strides can express.
   Cut,
+  /// Overlapping windows of a padded image or volume.
+  Patches,
   Reduction,
   ArgReduction,
   Scan,
@@ -46,6 +48,10 @@ template <class Plain, int Options>
 KindIs<Kind::Stored> kindOf(const Eigen::TensorMap<Plain, Options>*);
 template <Eigen::DenseIndex Axis, class X>
 KindIs<Kind::Cut> kindOf(const Eigen::TensorChippingOp<Axis, X>*);
+template <Eigen::DenseIndex Rows, Eigen::DenseIndex Columns, class X>
+KindIs<Kind::Patches> kindOf(const Eigen::TensorImagePatchOp<Rows, Columns, X>*);
+template <Eigen::DenseIndex Planes, Eigen::DenseIndex Rows, Eigen::DenseIndex Columns, class X>
+KindIs<Kind::Patches> kindOf(const Eigen::TensorVolumePatchOp<Planes, Rows, Columns, X>*);
 template <class Reducer, class Axes, class X>
 KindIs<Kind::Reduction> kindOf(const Eigen::TensorReductionOp<Reducer, Axes, X>*);
 template <class... Parts>

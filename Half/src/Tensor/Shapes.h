@@ -6,6 +6,7 @@
 
 #include "Axes.h"
 #include "Children.h"
+#include "Patches.h"
 
 #include <tuple>
 
@@ -41,6 +42,8 @@ Extents extentsGiven(const Xpr& xpr, [[maybe_unused]] const Device& device, cons
     for (int axis = 0; axis < input.size(); ++axis) {
       if (!reduced.contains(axis)) result.push(input[axis]);
     }
+  } else if constexpr (kIsKind<Xpr, Kind::Patches>) {
+    result = extentsOfPatches(patchesOf(xpr, input), input);
   } else if constexpr (kIsKind<Xpr, Kind::Scan>) {
     linesOf(xpr, input);
     result = input;

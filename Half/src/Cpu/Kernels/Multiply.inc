@@ -157,6 +157,20 @@ HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, cons
   }
 }
 
+/// out[i] = the sum over j of a[offsets[j] + i] * factors(i, j). The factors' columns are dense, and at least a vector.
+template <class Out>
+HALF_SIMD_ENTRY static void multiplyLanes(const half* a, const Index* offsets, const MatrixView<const float>& factors,
+                                          Out* out) {
+  for (Index next = 0; next < factors.rows; next += kLanes) {
+    const Index i = lesser(next, factors.rows - kLanes);
+    const float* factor = factors.data + i;
+    Floats sums{};
+    for (Index j = 0; j < factors.columns; ++j, factor += factors.columnStride)
+      sums = multiplyAdd(widen(a + offsets[j] + i), load<Floats>(factor), sums);
+    write(sums, out + i);
+  }
+}
+
 /// With four vectors of the large operand, as many columns as leave a register for each of their factors. The
 /// narrowest target is not worth compiling a second tile for.
 static constexpr int kStreamColumns = kBytes * kTileVectors > 32 ? kTileVectors* kTileColumns / 4 : 2;

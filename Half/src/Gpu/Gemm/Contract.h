@@ -19,16 +19,13 @@ class Preparation {
   /// `operands` are indexed as `shape` says, and `leaves` and `destination` as its result. On return those two are
   /// indexed as (row, column, batch) of `problem()`. With a depth of 0 the operands are not looked at.
   Preparation(Context& context, const ContractionIndices& shape, View (&operands)[2], Views leaves,
-              Destination& destination, Planner::Facts facts) {
+              Destination& destination, const Planner::Facts& facts) {
     const bool empty = shape.depth() == 0;
     if (!empty && (operands[0].overlaps(destination.view()) || operands[1].overlaps(destination.view()))) {
       destination.redirect();
     }
     const StridedIndices indices = stridedIndices(context, shape, empty ? nullptr : operands, destination.view());
-    for (int i = 0; i < 2 && !empty; ++i) {
-      facts.startsAligned[i] = misalignment(reinterpret_cast<const half*>(operands[i].data())) == 0;
-    }
-    const Planner planner(indices, facts);
+    const Planner planner(indices, empty ? facts : withAlignments(facts, operands));
     Plan plan = planner.best();
     for (int i = 0; i < 2 && !empty; ++i) place(context, planner, indices, plan, i, operands[i]);
     problem_ = {plan.operands[plan.first], plan.operands[1 - plan.first], empty ? 0 : planner.extentOf(plan.depth),
@@ -49,7 +46,20 @@ class Preparation {
 
   const Problem& problem() const { return problem_; }
 
+  /// The plan that the constructor would follow, for a depth that is not 0.
+  static Plan planOf(Context& context, const ContractionIndices& shape, View (&operands)[2], const View& destination,
+                     const Planner::Facts& facts) {
+    const StridedIndices indices = stridedIndices(context, shape, operands, destination);
+    return Planner(indices, withAlignments(facts, operands)).best();
+  }
+
  private:
+  static Planner::Facts withAlignments(Planner::Facts facts, const View (&operands)[2]) {
+    for (int i = 0; i < 2; ++i)
+      facts.startsAligned[i] = misalignment(reinterpret_cast<const half*>(operands[i].data())) == 0;
+    return facts;
+  }
+
   static StridedIndices stridedIndices(Context& context, const ContractionIndices& shape, View* operands,
                                        const View& destination) {
     const Extents a = operands != nullptr ? stridesOf(context, operands[0], shape.a) : Extents();
@@ -97,14 +107,18 @@ class Preparation {
   Problem problem_;
 };
 
+template <class Finish>
+Planner::Facts factsFor(const Context& context, const Destination& destination) {
+  return {{}, destination.view().elementBytes, context.multiprocessors(), throughputOf<Finish>(context), {}};
+}
+
 /// Assigns `tree`, whose `Supplied<Product>` leaf stands for the contraction. A hook is given the rows and columns of
 /// the result as one matrix, in which `rowOperand` has the rows.
 template <class Product, int Instructions, class Tree, class Hook>
 void contract(Context& context, const ContractionIndices& shape, View (&operands)[2], const Tree& tree, View* leaves,
               Destination& destination, const Hook& hook, int rowOperand) {
   using Finish = Epilogue<Product, Tree, Hook, Instructions>;
-  Planner::Facts facts = {
-      {}, destination.view().elementBytes, context.multiprocessors(), throughputOf<Finish>(context), {}};
+  Planner::Facts facts = factsFor<Finish>(context, destination);
   if constexpr (!std::is_same_v<Hook, NoHook>) facts.fixedFirst = rowOperand;
   const Preparation preparation(context, shape, operands, {leaves, Tree::kLeaves}, destination, facts);
   const Problem& problem = preparation.problem();

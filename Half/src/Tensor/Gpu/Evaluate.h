@@ -88,7 +88,7 @@ void evaluate(Evaluation& evaluation, const Xpr& xpr, const View& view) {
   } else if constexpr (kIsKind<Xpr, Kind::ForcedEvaluation>) {
     // Users write eval() to be safe from aliasing, so the temporary is a real one.
     copyView(evaluation, view.copyKernels, view, evaluateToScratch(evaluation, xpr.expression()));
-  } else if constexpr (Contents<Xpr>::kLowered || kIsKind<Xpr, Kind::Stored> || isConstant<Xpr>()) {
+  } else if constexpr (Contents<Xpr>::kLowered || kIsKind<Xpr, Kind::Stored, Kind::Patches> || isConstant<Xpr>()) {
     evaluateMap<Shuffled>(evaluation, xpr, destination);
   } else if constexpr (kIsKind<Xpr, Kind::Concatenation>) {
     const Extents extents = evaluation.extents(xpr), second = evaluation.extents(xpr.rhsExpression());

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// The way for nodes that we do not recognise, such as patches, generators and users' own reducers: Eigen's evaluator,
-// called for each element.
+// The way for nodes that we do not recognise, such as inflations, generators and users' own reducers: Eigen's
+// evaluator, called for each element.
 
 #ifndef HALF_TENSOR_GPU_GENERIC_H
 #define HALF_TENSOR_GPU_GENERIC_H

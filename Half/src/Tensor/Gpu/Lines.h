@@ -72,11 +72,6 @@ auto programFor(Evaluation& evaluation, Lowered<Xpr, Fusing>& operand, const Des
   }
 }
 
-template <class T>
-void fill(Context& context, Destination& destination, const T& value) {
-  assign<false>(context, destination, Constant<T>{{}, value}, nullptr);
-}
-
 /// Moves the reduced axes together, behind the kept ones that come before them all.
 inline Lines gatherReduced(Context& context, Views leaves, const Extents& extents, const AxisList& reduced) {
   int first = 0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MPL-2.0
-// Turns an Eigen expression into a tree for our kernels. Coefficient-wise nodes become functors; slices, shuffles and
-// broadcasts move down into the strides of the leaves; any other node is evaluated to scratch and becomes a leaf.
+// Turns an Eigen expression into a tree for our kernels. Coefficient-wise nodes become functors; slices, shuffles,
+// broadcasts and patches become the strides of the leaves; any other node is evaluated to scratch and becomes a leaf.
 //
 // Nothing here sees an empty tensor.
 
@@ -124,18 +124,43 @@ View evaluateToScratch(Evaluation& evaluation, const Xpr& xpr) {
   return view;
 }
 
-/// The elements of an expression in their order, for a kernel that writes `destination` while it reads any of them.
+/// The elements of an expression in their order.
 template <class Xpr>
-const ScalarOf<Xpr>* denseDataOf(Evaluation& evaluation, const Xpr& xpr, [[maybe_unused]] const View& destination) {
-  if constexpr (kIsKind<Xpr, Kind::Stored>) {
-    View view = denseView<ScalarOf<Xpr>>(xpr.data(), xpr.size());
-    if (view.overlaps(destination)) materialise(evaluation, view);
-    return reinterpret_cast<const ScalarOf<Xpr>*>(view.data());
-  } else if constexpr (kIsKind<Xpr, Kind::Reshape>) {
-    return denseDataOf(evaluation, xpr.expression(), destination);
+View denseViewOf(Evaluation& evaluation, const Xpr& xpr) {
+  const auto& inner = beneathReshapes(xpr);
+  if constexpr (kIsKind<decltype(inner), Kind::Stored>) {
+    return denseView<ScalarOf<Xpr>>(inner.data(), inner.size());
   } else {
-    return reinterpret_cast<const ScalarOf<Xpr>*>(evaluateToScratch(evaluation, xpr).data());
+    return evaluateToScratch(evaluation, inner);
   }
+}
+
+/// The same, for a kernel that writes `destination` while it reads any of them.
+template <class Xpr>
+const ScalarOf<Xpr>* denseDataOf(Evaluation& evaluation, const Xpr& xpr, const View& destination) {
+  View view = denseViewOf(evaluation, xpr);
+  if (view.overlaps(destination)) materialise(evaluation, view);
+  return reinterpret_cast<const ScalarOf<Xpr>*>(view.data());
+}
+
+/// Patches, as strides over their input or over a padded copy of it.
+template <class Xpr>
+View viewOfPatches(Evaluation& evaluation, const Xpr& xpr) {
+  using Scalar = ScalarOf<Xpr>;
+  const Extents input = evaluation.extents(xpr.expression());
+  const Patches patches = patchesOf(xpr, input);
+  const Index size = productOf(patches.frame());
+  View view = patches.fillsFrame() ? denseViewOf(evaluation, xpr.expression())
+                                   : denseView(evaluation.scratch<Scalar>(size), size);
+  expectStrides<Scalar, false>(view);
+  if (!patches.fillsFrame()) {
+    Destination frame(evaluation, view);
+    fill<Scalar>(evaluation, frame, xpr.padding_value());
+    view.layout = patches.inputLayout();
+    if (productOf(input) > 0) evaluate(evaluation, xpr.expression(), view);
+  }
+  view.layout = patches.layout();
+  return view;
 }
 
 /// Returns the tree, and appends the views of its leaves at `next`. With `Fusing`, the node that `Contents` names is
@@ -172,6 +197,9 @@ auto lower(Evaluation& evaluation, const Xpr& xpr, [[maybe_unused]] View*& next,
     if (extents != nullptr) *extents = evaluation.extents(xpr);
     if constexpr (kIsKind<Xpr, Kind::Stored>) {
       *next++ = denseView<Scalar>(xpr.data(), xpr.size());
+      return Load<Scalar>();
+    } else if constexpr (kIsKind<Xpr, Kind::Patches>) {
+      *next++ = viewOfPatches(evaluation, xpr);
       return Load<Scalar>();
     } else if constexpr (isConstant<Xpr>()) {
       return Constant<Scalar>{{}, xpr.functor()()};
@@ -214,6 +242,8 @@ View halvesOf(Evaluation& evaluation, const Xpr& xpr) {
     return halvesOf(evaluation, unwidened(xpr));
   } else if constexpr (kIsKind<Xpr, Kind::Stored>) {
     return denseView<half>(xpr.data(), xpr.size());
+  } else if constexpr (kIsKind<Xpr, Kind::Patches>) {
+    return viewOfPatches(evaluation, xpr);
   } else if constexpr (kIsKind<Xpr, Kind::Reshape, Kind::Shuffle>) {
     View view = halvesOf(evaluation, xpr.expression());
     if constexpr (kIsKind<Xpr, Kind::Shuffle>) {

@@ -7,6 +7,7 @@
 #include "../../Gpu/Convolve.h"
 #include "../../Gpu/Gemm/Contract.h"
 #include "../../Gpu/Gemm/LoneSums.h"
+#include "../../Gpu/Gemm/PatchProduct.h"
 #include "Lower.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -52,12 +53,19 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
       operands[1] = halvesOf(evaluation, xpr.rhsExpression());
       for (View& operand : operands) expectStrides<half, true>(operand);
     }
-    if constexpr (kIsEinsum<Xpr>) {
-      if (const LoneSums sums(shape); sums.beatsMatrixCores())
-        return sums.assign<ScalarOf<Xpr>, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
+    using Product = ScalarOf<Xpr>;
+    constexpr int kRowOperand = kIsRowMajor<Xpr> ? 1 : 0;
+    if constexpr (kIsPatches<ChildOf<Xpr, 0>> || kIsPatches<ChildOf<Xpr, 1>>) {
+      contractPatches<Product, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
+                                                    kRowOperand);
+    } else {
+      if constexpr (kIsEinsum<Xpr>) {
+        if (const LoneSums sums(shape); sums.beatsMatrixCores())
+          return sums.assign<Product, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
+      }
+      contract<Product, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
+                                             kRowOperand);
     }
-    contract<ScalarOf<Xpr>, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
-                                                 kIsRowMajor<Xpr> ? 1 : 0);
   } else {
     if constexpr (kIsKind<Xpr, Kind::Shuffle>) {
       const Extents extents = evaluation.extents(xpr);

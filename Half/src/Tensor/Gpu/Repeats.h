@@ -39,6 +39,11 @@ bool doTheSame([[maybe_unused]] const Xpr& x, [[maybe_unused]] const Xpr& y, [[m
   } else if constexpr (kIsKind<Xpr, Kind::Shuffle, Kind::Cut>) {
     const Extents extents = extentsOf(x.expression(), device);
     return cutsOf(x, extents) == cutsOf(y, extents) && extentsOf(x, device) == extentsOf(y, device);
+  } else if constexpr (kIsKind<Xpr, Kind::Patches>) {
+    const Extents extents = extentsOf(x.expression(), device);
+    const ShortList<PatchAxis> a = patchesOf(x, extents).axes, b = patchesOf(y, extents).axes;
+    return std::equal(a.begin(), a.end(), b.begin(), haveSameBytes<PatchAxis>) &&
+           haveSameBytes(x.padding_value(), y.padding_value());
   } else if constexpr (kIsKind<Xpr, Kind::Contraction>) {
     const Extents a = extentsOf(x.lhsExpression(), device), b = extentsOf(x.rhsExpression(), device);
     if constexpr (!kIsEinsum<Xpr>) {
