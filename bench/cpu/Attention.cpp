@@ -10,7 +10,7 @@ using Half::half;
 using Heads = Eigen::Tensor<half, 4, Eigen::RowMajor>;
 
 void measureAttention(Index size, bool causal, int threads) {
-  constexpr Index kHeads = 8, kTokens = 1024, kSide = 1024;
+  constexpr Index kHeads = 8, kTokens = 1024;
   constexpr double kBound = 5e-4;
   const std::string name =
       "size " + std::to_string(size) + (causal ? ", causal, " : ", ") + std::to_string(threads) + " threads";
@@ -32,12 +32,6 @@ void measureAttention(Index size, bool causal, int threads) {
     return sum / total;
   };
 
-  Matrix<half> a(kSide, kSide), c(kSide, kSide);
-  scatter(a.data(), a.size(), 4);
-  const auto tensor = [](Matrix<half>& m) {
-    return Eigen::TensorMap<Eigen::Tensor<half, 2>>(m.data(), m.rows(), m.cols());
-  };
-  const Eigen::array<Eigen::IndexPair<Index>, 1> pairs{Eigen::IndexPair<Index>(1, 0)};
   measure({"attention",
            name,
            (causal ? 2e-9 : 4e-9) * static_cast<double>(q.size() * kTokens),
@@ -45,8 +39,7 @@ void measureAttention(Index size, bool causal, int threads) {
            kBound,
            {{"Half", [&] { out.device(device) = Half::attention(q, k, v, options); },
              [&] { return sampledError(out.data(), out.size(), exactAt); }},
-            {"a product", [&] { tensor(c).device(device) = tensor(a).contract(tensor(a), pairs); },
-             [&] { return productError(a, a, c); }, 2e-9 * kSide * kSide * kSide}}});
+            contender<LargeProduct>("a product", device)}});
 }
 
 const Suite attention([] {

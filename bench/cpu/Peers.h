@@ -76,6 +76,26 @@ Contender contender(const std::string& name, Arguments... arguments) {
   return {name, [work] { work->run(); }, [work] { return work->error(); }, work->size()};
 }
 
+/// The rate that other kernels are held to.
+class LargeProduct {
+ public:
+  explicit LargeProduct(const Eigen::ThreadPoolDevice& device) : device_(device) { scatter(a_.data(), a_.size(), 4); }
+
+  void run() {
+    const Eigen::TensorMap<Eigen::Tensor<Half::half, 2>> a(a_.data(), kSide, kSide);
+    Eigen::TensorMap<Eigen::Tensor<Half::half, 2>>(c_.data(), kSide, kSide).device(device_) =
+        a.contract(a, Eigen::array<Eigen::IndexPair<Index>, 1>{{{1, 0}}});
+  }
+  double error() const { return productError(a_, a_, c_); }
+  static double size() { return 2e-9 * kSide * kSide * kSide; }
+
+ private:
+  static constexpr Index kSide = 1024;
+
+  Eigen::ThreadPoolDevice device_;
+  Matrix<Half::half> a_{kSide, kSide}, c_{kSide, kSide};
+};
+
 /// `Work<T>(size, arguments...)` has run(), error(), and size() in billions of `unit`'s things. Eigen::half, which can
 /// be 200 times slower, runs at `sampleSize`.
 template <template <class> class Work, class... Arguments>

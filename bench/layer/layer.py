@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MPL-2.0
-"""Times attention and the row operations beside PyTorch's, or beside a copy, in turns. Each result is checked first."""
+"""Times attention, row operations and convolutions beside PyTorch's or a copy, in turns, after checking each result."""
 
 import argparse
 import ctypes
@@ -16,6 +16,8 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 Run = Callable[[], object]
+# An image's side, its channels, the outputs, a filter's side, and the stride.
+Filters = tuple[int, int, int, int, int]
 ROUNDS, SECONDS_PER_ROUND = 3, 0.004
 ATTENTION_BOUND, ROW_BOUND = 5e-4, 1e-3
 CHECKED_QUERIES = 64
@@ -114,6 +116,35 @@ def top(half: ctypes.CDLL, rows: int, length: int = 128256, k: int = 50) -> Case
     return Case(call(half.topK, out, x, rows, length, k), [partial(x.topk, k)], error, 0, 1e-9 * x.nbytes, "GB/s")
 
 
+def convolution(half: ctypes.CDLL, images: int, filters: Filters, fused: bool = False, groups: int = 1) -> Case:
+    side, channels, outputs, size, stride = filters
+    reduced = (side - 1) // stride + 1
+    x, w = random(images, side, side, channels), random(outputs, size, size, channels // groups)
+    bias, (out, residual) = random(outputs), (random(images, reduced, reduced, outputs) for _ in range(2))
+    ours = call(half.conv2d, out, x, w, bias if fused else 0, residual, images, *filters, groups)
+
+    def peer(x: torch.Tensor, w: torch.Tensor, bias: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:
+        y = functional.conv2d(x, w, bias if fused else None, stride, size // 2, groups=groups)
+        return y.add_(residual).relu_() if fused else y
+
+    # PyTorch's order of axes, with the channels still last in memory.
+    x, w, residual, out = (t.permute(0, 3, 1, 2) for t in (x, w, residual, out))
+    expected = peer(x[-1:].double(), w.double(), bias.double(), residual[-1:].double())
+    error = partial(relative_error, out[-1:], expected)
+    if groups > 1:
+        return Case(ours, [copy_of(x.nbytes + out.nbytes)], error, ROW_BOUND, 1e-9 * (x.nbytes + out.nbytes), "GB/s")
+    operations = 2e-12 * out.numel() * size * size * channels
+    return Case(ours, [partial(peer, x, w, bias, residual)], error, ROW_BOUND, operations, "TFLOP/s")
+
+
+def resnet_filters() -> Iterator[Filters]:
+    yield 224, 3, 64, 7, 2
+    for side, width in ((56, 64), (28, 128), (14, 256), (7, 512)):
+        yield from ((side, width, width, 3, 1), (side, width, 4 * width, 1, 1), (side, 4 * width, width, 1, 1))
+        if width > 64:
+            yield from ((2 * side, width, width, 3, 2), (2 * side, 2 * width, 4 * width, 1, 2))
+
+
 def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
     for group, sizes, lengths in (("long", (64, 128, 256), (1024, 4096, 16384)), ("odd", (40, 80, 96), (197, 1500))):
         for size in sizes:
@@ -135,6 +166,11 @@ def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
         yield "sliced einsum", str(keys), partial(sliced_einsum, half, keys)
     for rows in (1, 16, 256):
         yield "topK", str(rows), partial(top, half, rows)
+    for images in (32, 128):
+        for filters in resnet_filters():
+            for group, fused in (("conv2d", False), ("fused conv2d", True)):
+                yield group, f"{images} x {filters}", partial(convolution, half, images, filters, fused)
+        yield "depthwise", str(images), partial(convolution, half, images, (56, 144, 144, 3, 1), groups=144)
 
 
 def seconds(run: Run, repeats: int) -> float:
@@ -154,6 +190,7 @@ def main() -> None:
     parser.add_argument("--filter", default="", help="run the cases whose 'group/name' matches this pattern")
     arguments = parser.parse_args()
     print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
+    torch.backends.cudnn.benchmark = True
     ratios = defaultdict(list)
     for group, name, make in cases(ctypes.CDLL(arguments.library)):
         if not re.search(arguments.filter, f"{group}/{name}"):
