@@ -12,7 +12,7 @@ using Half::half;
 
 extern Eigen::TensorMap<Eigen::Tensor<half, 2>> a, b, c, bias, gate;
 extern Eigen::TensorMap<Eigen::Tensor<half, 3>> x, y, out;
-extern Eigen::TensorMap<Eigen::Tensor<half, 4, Eigen::RowMajor>> q, k, v, mask, attended;
+extern Eigen::TensorMap<Eigen::Tensor<half, 4, Eigen::RowMajor>> q, k, v, mask, attended, images, filters, features;
 extern Eigen::TensorMap<Eigen::Tensor<float, 2>> wide;
 extern Eigen::array<Eigen::IndexPair<int>, 1> dims;
 extern Eigen::array<Eigen::Index, 2> rows;
