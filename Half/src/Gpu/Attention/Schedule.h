@@ -113,13 +113,13 @@ struct Schedule {
     // Each in the time of a block of keys.
     constexpr Index kTileSetUp = 2, kMerging = 4;
     constexpr Index kMostWaves = 4;
-    const auto time = [&](Index splits) {
-      return divideUp(tiles * splits, resident) * (divideUp(blocks, splits) + kTileSetUp) + (splits > 1 ? kMerging : 0);
+    const auto time = [&](Index parts) {
+      return divideUp(tiles * parts, resident) * (divideUp(blocks, parts) + kTileSetUp) + (parts > 1 ? kMerging : 0);
     };
     Index best = least;
     for (Index waves = 1; waves <= kMostWaves; ++waves) {
-      const Index splits = lesser(waves * resident / tiles, blocks);
-      if (splits > least && time(splits) < time(best)) best = splits;
+      const Index parts = lesser(waves * resident / tiles, blocks);
+      if (parts > least && time(parts) < time(best)) best = parts;
     }
     return best;
   }
