@@ -62,9 +62,14 @@ endforeach()
 add_scalar_test(old_rocm gfx906 HipFp16 -DTEST_OLD_ROCM)
 add_scalar_test(without_header gfx906 HipFp16 -DTEST_WITHOUT_HEADER)
 
+# Contractions and attention differ between architectures, and are read for each. The other kernels are read for those
+# that this build links and for one with waves of 32, or for all in the long tests.
 function(add_kernel_test name architecture wave product)
-  list(TRANSFORM HALF_EIGEN_INCLUDE_DIR PREPEND -isystem OUTPUT_VARIABLE eigen)
-  add_isa_test(kernels_${name} Kernels ${architecture} "${eigen};${ARGN}" -DWAVE=${wave} -DPRODUCT=${product})
+  list(TRANSFORM HALF_EIGEN_INCLUDE_DIR PREPEND -isystem OUTPUT_VARIABLE flags)
+  if(NOT (HALF_LONG_TESTS OR architecture IN_LIST hip_architectures OR architecture STREQUAL gfx1100))
+    list(APPEND flags -DTEST_CONTRACTION_ONLY)
+  endif()
+  add_isa_test(kernels_${name} Kernels ${architecture} "${flags};${ARGN}" -DWAVE=${wave} -DPRODUCT=${product})
 endfunction()
 add_kernel_test(gfx803 gfx803 64 v_fma_f32)
 add_kernel_test(gfx906 gfx906 64 v_dot2_f32_f16)
