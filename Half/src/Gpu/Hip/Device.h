@@ -27,7 +27,14 @@ HALF_KERNEL_FUNC int blockThreads() { return __builtin_amdgcn_workgroup_size_x()
 HALF_KERNEL_FUNC std::int64_t blockIndex() {
   return __builtin_amdgcn_workgroup_id_y() * kBlocksInRow + __builtin_amdgcn_workgroup_id_x();
 }
-HALF_KERNEL_FUNC void syncBlock() { __syncthreads(); }
+
+/// ROCm 5's `__syncthreads` has its fences in the device library. Where those are not inlined, each is a call that a
+/// kernel can keep only half of its registers across.
+HALF_KERNEL_FUNC void syncBlock() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
 
 HALF_KERNEL_FUNC char* launchSharedMemory() {
   extern __shared__ __attribute__((aligned(16))) char halfLaunchShared[];
