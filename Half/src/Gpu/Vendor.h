@@ -28,7 +28,11 @@
 #define HALF_GPU_ENGINES_HEADER "../Cuda/Engines.h"
 #endif
 
-/// Marks a function that only kernels call.
+/// Marks a function that only kernels call. On a CPU, inlining them all would double the compile time.
+#ifdef HALF_GPU_COMPILER
 #define HALF_KERNEL_FUNC HALF_DEVICE HALF_ALWAYS_INLINE
+#else
+#define HALF_KERNEL_FUNC inline
+#endif
 
 #endif  // HALF_GPU_VENDOR_H
