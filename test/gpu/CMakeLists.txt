@@ -3,9 +3,9 @@
 set(products Contractions.cu Cores.cu Fusion.cu Hardware.cu Lines.cu Reductions.cu)
 set(others Attention.cu Devices.cu Maps.cu Operations.cu Patches.cu Rows.cu Statistics.cu Views.cu)
 
-# hipcc compiles a file once for each architecture, and much of that work is the same in all of these. So it gets them
-# joined into two, and their names must not clash.
-if(HALF_GPU STREQUAL "HIP")
+# Much of the compiler's work is the same in all of these files. hipcc, which does it for each architecture, and an nvcc
+# that only checks them get them joined into two, so their names must not clash.
+if(HALF_GPU STREQUAL "HIP" OR HALF_CHECK_CUDA_TESTS_ONLY)
   foreach(group products others)
     list(TRANSFORM ${group} REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
     string(JOIN "" includes ${${group}})
