@@ -21,6 +21,7 @@ int threadIndex();
 int blockThreads();
 std::int64_t blockIndex();
 void syncBlock();
+inline int recomputed(int index) { return index; }
 char* launchSharedMemory();
 std::uint32_t wordOfLane(std::uint32_t word, int lane);
 

@@ -52,6 +52,8 @@ if(NOT assembly MATCHES "\\.wavefront_size: +${WAVE}\n")
 endif()
 
 expect_all(Kernel 1 "amdhsa_private_segment_fixed_size 0\n")
+# A kernel keeps only half of its registers across a call.
+expect_all("HipCore|HipAttentionCore" 0 s_swappc)
 if(assembly MATCHES "\\.vgpr_spill_count: +[1-9]")
   message(SEND_ERROR "a kernel in ${OUTPUT} spills registers")
 endif()

@@ -15,6 +15,7 @@ void assign(const Eigen::GpuDevice& gpu, const Matrix& a, const Matrix& b, Matri
   const auto heads = a.reshape(Eigen::array<int, 4>{axis, 1, 1, 1});
   c.reshape(Eigen::array<int, 4>{axis, 1, 1, 1}).device(gpu) = Half::attention(heads, heads, heads);
 #if !defined(TEST_CONTRACTION_ONLY)
+  c.reshape(Eigen::array<int, 4>{axis, 1, 1, 1}).device(gpu) = Half::attention(heads, heads, heads, heads);
   c.device(gpu) = a * b + c;
   c.device(gpu) = (a.cast<float>() * 0.1F + b.cast<float>()).cast<Half::half>();
   c.device(gpu) = a.shuffle(Eigen::array<int, 2>{1, 0});

@@ -33,10 +33,10 @@ struct BlockedKernel {
   template <class LineAt>
   static HALF_KERNEL_FUNC void loadPanel(char* panel, int column, int size, LineAt lineAt) {
     constexpr int kPacks = kPanelSide / kPackSize;
-    const int pack = threadIndex() % kPacks, start = column + pack * kPackSize;
+    const int thread = recomputed(threadIndex()), pack = thread % kPacks, start = column + pack * kPackSize;
     HALF_UNROLL
     for (int step = 0; step < kPanelSide; step += kMaxThreads / kPacks) {
-      const int line = step + threadIndex() / kPacks;
+      const int line = step + thread / kPacks;
       char* const to = panel + blocked::packOffset(line, pack);
       const half* const from = lineAt(line);
       if (from == nullptr || start >= size) {
@@ -92,9 +92,10 @@ struct BlockedKernel {
   };
 
   static HALF_KERNEL_FUNC void storeWeights(char* panel, int firstRow, const float (&weights)[kPanelSums]) {
+    const int lane = recomputed(threadIndex()) % Core::kLanes;
     HALF_UNROLL
     for (int i = 0; i < kPanelSums; ++i) {
-      const int row = firstRow + Core::rowOf(laneIndex(), Core::slotOf(i)), key = Core::keyOf(laneIndex(), i);
+      const int row = firstRow + Core::rowOf(lane, Core::slotOf(i)), key = Core::keyOf(lane, i);
       reinterpret_cast<half*>(panel + blocked::packOffset(row, key / kPackSize))[key % kPackSize] = half(weights[i]);
     }
   }

@@ -28,6 +28,9 @@ HALF_KERNEL_FUNC int blockThreads() { return static_cast<int>(blockDim.x); }
 HALF_KERNEL_FUNC std::int64_t blockIndex() { return blockIdx.x; }
 HALF_KERNEL_FUNC void syncBlock() { __syncthreads(); }
 
+/// Returns `index`, which is not negative. Where registers are scarce, addresses that follow from it stay in the loop.
+HALF_KERNEL_FUNC int recomputed(int index) { return index; }
+
 /// The `Grid::sharedBytes` of the launch.
 HALF_KERNEL_FUNC char* launchSharedMemory() {
   extern __shared__ __align__(1024) char halfLaunchShared[];

@@ -36,6 +36,12 @@ HALF_KERNEL_FUNC void syncBlock() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+HALF_KERNEL_FUNC int recomputed(int index) {
+  asm volatile("" : "+v"(index));
+  __builtin_assume(index >= 0);
+  return index;
+}
+
 HALF_KERNEL_FUNC char* launchSharedMemory() {
   extern __shared__ __attribute__((aligned(16))) char halfLaunchShared[];
   return halfLaunchShared;
