@@ -17,7 +17,7 @@ struct SmallBands {
 
 TEST_CASE("conv2d is exact on small integers for every option, whole and in bands") {
   patches::checkSeededConvolutions(kOnHardware ? 140 : 28, kOnHardware ? 30 : 6, kOnHardware ? 96 : 16, RunOnGpu());
-  const SmallBands bands;
+  const SmallBands bands{};
   patches::checkSeededConvolutions(kOnHardware ? 60 : 14, kOnHardware ? 20 : 7, kOnHardware ? 32 : 8, RunOnGpu());
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("patches of images and volumes are Eigen's") {
 
 TEST_CASE("conv2d may overwrite its input, also in bands") {
   test::Generator random(1);
-  const SmallBands bands;
+  const SmallBands bands{};
   for (const Index taps : {1, 3}) {
     patches::Convolution c = {patches::Images(3, 6, 7, 3), patches::Images(3, taps, taps, 3), {}};
     c.options.padding = {taps - 1, taps - 1}, c.options.dilation = {2, 2};
