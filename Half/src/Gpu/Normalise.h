@@ -15,8 +15,9 @@ inline constexpr int kLargestRowTeam = 512;
 template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
-  /// More than is launched, which holds the compiler to fewer registers and so lets more lines be in flight.
-  static constexpr int kMaxThreads = Dense ? (Tree::kLeaves + Finish::kLeaves <= 2 ? 768 : 640) : kLargestRowTeam;
+  static constexpr int kMaxThreads = kLargestRowTeam;
+  /// Fewer registers let more lines be in flight.
+  static constexpr int kThreadsAtOnce = Dense ? (Tree::kLeaves + Finish::kLeaves <= 2 ? 768 : 640) : kMaxThreads;
   static constexpr int kFetched = Dense && Tree::kLeaves == 1 ? Depth : lesser(Depth, Program<Tree>::kDepth);
 
   /// The line is still in registers beside the epilogue's operands.

@@ -77,8 +77,8 @@ template <class Normaliser, class Tree, class Finish>
 struct NormaliseTilesKernel {
   using Scalar = typename Tree::Scalar;
   using State = typename Normaliser::State;
-  /// More than is launched, which holds the compiler to the registers of three blocks at once.
-  static constexpr int kMaxThreads = (Tree::kBytes <= 4 && Finish::kBytes <= 4 ? 3 : 2) * kBlockThreads;
+  static constexpr int kMaxThreads = kBlockThreads;
+  static constexpr int kThreadsAtOnce = (Tree::kBytes <= 4 && Finish::kBytes <= 4 ? 3 : 2) * kBlockThreads;
   static constexpr int kDepth = Tree::kBytes <= 2 ? 4 : lesser(Program<Tree>::kDepth, 2),
                        kFinished = lesser(Program<Finish>::kDepth, 2);
 

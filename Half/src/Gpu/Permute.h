@@ -41,8 +41,9 @@ template <class Tree, bool Dense>
 struct PermuteKernel : PermuteTiles<Tree> {
   using Scalar = typename Tree::Scalar;
   using PermuteTiles<Tree>::kEach, PermuteTiles<Tree>::kThreadsPerSquare;
-  /// More than is launched, which holds the compiler to the registers of three or four blocks at once.
-  static constexpr int kMaxThreads = Dense ? 512 : 384, kBlocksAtOnce = Tree::kBytes <= 4 ? 2 : 0;
+  static constexpr int kMaxThreads = PermuteTiles<Tree>::kMostThreads;
+  /// The registers of three or four real blocks.
+  static constexpr int kThreadsAtOnce = Dense ? 512 : 384, kBlocksAtOnce = Tree::kBytes <= 4 ? 2 : 0;
   static constexpr int kDepth = Tree::kBytes <= 2 && Dense ? kEach : lesser(kEach, Program<Tree>::kDepth);
 
   /// A tile's corner, and the part of it that is inside the tensor.

@@ -71,15 +71,21 @@ HALF_KERNEL_FUNC std::uint32_t sharedAddress(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-/// A kernel may name `kBlocksAtOnce`, to be held to the registers that let a multiprocessor run that many.
+/// A kernel may name `kThreadsAtOnce`, or `kBlocksAtOnce` of that many threads, to be held to the registers that let a
+/// multiprocessor run them. The figures suit NVIDIA's registers: AMD's older GPUs would spill under them.
+template <class Kernel, class = void>
+inline constexpr int kThreadsAtOnce = Kernel::kMaxThreads;
+template <class Kernel>
+inline constexpr int kThreadsAtOnce<Kernel, std::void_t<decltype(Kernel::kThreadsAtOnce)>> = Kernel::kThreadsAtOnce;
 template <class Kernel, class = void>
 inline constexpr int kBlocksAtOnce = 0;
 template <class Kernel>
 inline constexpr int kBlocksAtOnce<Kernel, std::void_t<decltype(Kernel::kBlocksAtOnce)>> = Kernel::kBlocksAtOnce;
 
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kMaxThreads, kBlocksAtOnce<Kernel>)
+__global__ void __launch_bounds__(kThreadsAtOnce<Kernel>, kBlocksAtOnce<Kernel>)
     entry(const HALF_GRID_CONSTANT Kernel kernel) {
+  static_assert(kThreadsAtOnce<Kernel> >= Kernel::kMaxThreads);
   kernel();
 }
 
