@@ -60,7 +60,8 @@ struct ScaledProduct<Eigen::Product<Lhs, Rhs, Option>, false> : std::bool_consta
   }
 };
 
-/// The sums are really divided: a reciprocal would move those quotients that lie midway between two halves.
+/// A float's reciprocal, which -ffast-math puts in place of a division, would move those quotients that lie midway
+/// between two halves. A product with a double's reciprocal rounds to the same float as the true quotient.
 template <class S, class T, class Left, class Right>
 struct ScaledProduct<Eigen::CwiseBinaryOp<Eigen::internal::scalar_quotient_op<S, T>, Left, Right>, true>
     : std::bool_constant<ScaledProduct<std::remove_const_t<Left>>::value> {
@@ -70,7 +71,8 @@ struct ScaledProduct<Eigen::CwiseBinaryOp<Eigen::internal::scalar_quotient_op<S,
     PlainIn<float, Destination> sums;
     sums.resize(destination.rows(), destination.cols());
     ScaledProduct<std::remove_const_t<Left>>::evaluate(sums, xpr.lhs(), {update.factor, false});
-    sums /= Scaling<Xpr>::divisor(xpr);
+    const double reciprocal = opaque(1 / opaque(double{Scaling<Xpr>::divisor(xpr)}));
+    sums = (sums.template cast<WithParts<double, Wide>>() * reciprocal).template cast<Wide>();
     if (update.accumulate) sums += destination.template cast<Wide>();
     destination = sums.template cast<ScalarOf<Destination>>();
   }
