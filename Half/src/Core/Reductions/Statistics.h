@@ -22,13 +22,13 @@ HALF_FUNC ScalarOf<Xpr> statistic(const Reducer& reducer, const Xpr& xpr) {
 /// divisor is their number less the correction; if that is not positive, the result is NaN.
 template <class X>
 HALF_FUNC internal::ScalarOf<X> variance(const Eigen::DenseBase<X>& x, Correction correction = {}) {
-  return internal::dense::statistic(internal::cpu::DispersionReducer<false>{{}, {correction}}, x.derived());
+  return internal::dense::statistic(internal::cpu::DispersionReducer<false>{{correction}}, x.derived());
 }
 
 /// The root of `variance`, which need not itself fit a half.
 template <class X>
 HALF_FUNC internal::ScalarOf<X> standardDeviation(const Eigen::DenseBase<X>& x, Correction correction = {}) {
-  return internal::dense::statistic(internal::cpu::DispersionReducer<true>{{}, {correction}}, x.derived());
+  return internal::dense::statistic(internal::cpu::DispersionReducer<true>{{correction}}, x.derived());
 }
 
 /// log(sum(exp(x))) over all coefficients, without overflow. Of only -inf, or of nothing, it is -inf.

@@ -32,12 +32,15 @@ void addAsRows(typename Reducer::State& state, const half* data, Index count) {
   state.merge(rest);
 }
 
-struct MomentsReducer {
+template <bool Root>
+struct DispersionReducer {
   using State = Moments;
+  Dispersion<Root> dispersion;
+
   HALF_FUNC static State start() { return {}; }
   HALF_FUNC static void add(State& state, half value, Index /*position*/) { state.add(value); }
   static void addRun(State& state, const half* data, Index count, Index /*position*/) {
-    addAsRows<MomentsReducer>(state, data, count);
+    addAsRows<DispersionReducer>(state, data, count);
   }
 
   struct Lanes {
@@ -56,11 +59,6 @@ struct MomentsReducer {
   };
 
   static constexpr Index kConcludesUpTo = 0;
-};
-
-template <bool Root>
-struct DispersionReducer : MomentsReducer {
-  Dispersion<Root> dispersion;
 
   template <class Out>
   HALF_FUNC Out finish(const State& state, Index count) const {

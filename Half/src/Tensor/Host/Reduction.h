@@ -18,7 +18,7 @@ namespace Half::HALF_ISA::internal::host {
 template <class Facts, class Op>
 auto chooseReducer([[maybe_unused]] const Op& op) {
   if constexpr (Facts::kIsDispersion) {
-    return cpu::DispersionReducer<Facts::kKind == ReducerKind::StandardDeviation>{{}, {op.reducer().correction}};
+    return cpu::DispersionReducer<Facts::kKind == ReducerKind::StandardDeviation>{{op.reducer().correction}};
   } else if constexpr (Facts::kKind == ReducerKind::LogSumExp) {
     return cpu::LogSumExpReducer{};
   } else if constexpr (Facts::kKind == ReducerKind::Sum) {
