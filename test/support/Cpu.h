@@ -82,6 +82,11 @@ inline bool roundsFrom(half x, double exact, double slack = 1e-6) {
          (exact == 0 && valueOf(x) == 0);
 }
 
+// These read the bits, so that they also work under -ffast-math.
+inline std::uint64_t magnitudeBits(double x) { return __builtin_bit_cast(std::uint64_t, x) << 1 >> 1; }
+inline constexpr std::uint64_t kInfinityBits = 0x7FF0000000000000;
+inline bool isWideInfinity(double x) { return magnitudeBits(x) == kInfinityBits; }
+inline bool isWideNaN(double x) { return magnitudeBits(x) > kInfinityBits; }
 inline bool isNaN(half x) { return (x.bits() & 0x7FFF) > 0x7C00; }
 
 inline constexpr half kInfinity = half::fromBits(0x7C00), kMinusInfinity = half::fromBits(0xFC00);

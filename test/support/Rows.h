@@ -89,7 +89,7 @@ void checkTake(int cases, Index longest, const Run& run) {
     forEachLine(extents, [&](Index i, Index o) {
       for (Index j = 0; j < indices.size(); ++j) {
         if (indices(j) < 0 || indices(j) >= length) {
-          wrong += !isNaN(taken(i, j, o)) || !std::isnan(widened(i, j, o));
+          wrong += !isNaN(taken(i, j, o)) || !isWideNaN(widened(i, j, o));
         } else {
           wrong += taken(i, j, o).bits() != table(i, indices(j), o).bits() || widened(i, j, o) != taken(i, j, o);
         }

@@ -29,18 +29,18 @@ inline double varianceOf(const Line& line, double correction) {
 }
 
 inline double logSumExpOf(const Line& line) {
-  if (std::any_of(line.begin(), line.end(), [](double x) { return std::isnan(x); })) return NAN;
+  if (std::any_of(line.begin(), line.end(), [](double x) { return isWideNaN(x); })) return NAN;
   const double top = line.empty() ? -HUGE_VAL : *std::max_element(line.begin(), line.end());
   long double sum = 0;
   for (const double x : line) sum += std::exp(x - top);
-  return std::isinf(top) ? top : top + static_cast<double>(std::log(sum));
+  return isWideInfinity(top) ? top : top + static_cast<double>(std::log(sum));
 }
 
 /// Within 1 ulp for a half, and 2^-20 relative for a float; or else within `absolute`.
 template <class T>
 bool isClose(T actual, double exact, double absolute = 0) {
-  if (std::isnan(exact)) return std::isnan(static_cast<double>(actual));
-  if (std::isinf(static_cast<double>(static_cast<T>(exact)))) return actual == static_cast<T>(exact);
+  if (isWideNaN(exact)) return isWideNaN(static_cast<double>(actual));
+  if (isWideInfinity(static_cast<double>(static_cast<T>(exact)))) return actual == static_cast<T>(exact);
   const double ulp = std::ldexp(1.0, std::max(exact == 0 ? -14 : std::ilogb(exact), -14) - 10);
   return std::abs(actual - exact) <= std::max(absolute, std::is_same_v<T, half> ? ulp : 0x1p-20 * std::abs(exact));
 }
