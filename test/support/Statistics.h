@@ -29,7 +29,7 @@ inline double varianceOf(const Line& line, double correction) {
 }
 
 inline double logSumExpOf(const Line& line) {
-  if (std::any_of(line.begin(), line.end(), [](double x) { return isWideNaN(x); })) return NAN;
+  if (std::any_of(line.begin(), line.end(), isWideNaN)) return NAN;
   const double top = line.empty() ? -HUGE_VAL : *std::max_element(line.begin(), line.end());
   long double sum = 0;
   for (const double x : line) sum += std::exp(x - top);

@@ -17,7 +17,7 @@ struct PermuteTiles {
   static constexpr int kEach = sizeof(Scalar) <= 2 ? 8 : sizeof(Scalar) <= 4 ? 4 : sizeof(Scalar) <= 8 ? 2 : 1;
   static constexpr int kThreadsPerSquare = kPackSize / kEach;
   /// This many threads have a tile of 40 KiB.
-  static constexpr int kMostThreads = 320;
+  static constexpr int kMaxThreads = 320;
 
   Program<Tree> program;
   Scalar* destination;
@@ -41,7 +41,6 @@ template <class Tree, bool Dense>
 struct PermuteKernel : PermuteTiles<Tree> {
   using Scalar = typename Tree::Scalar;
   using PermuteTiles<Tree>::kEach, PermuteTiles<Tree>::kThreadsPerSquare;
-  static constexpr int kMaxThreads = PermuteTiles<Tree>::kMostThreads;
   /// The registers of three or four real blocks.
   static constexpr int kThreadsAtOnce = Dense ? 512 : 384, kBlocksAtOnce = Tree::kBytes <= 4 ? 2 : 0;
   static constexpr int kDepth = Tree::kBytes <= 2 && Dense ? kEach : lesser(kEach, Program<Tree>::kDepth);
@@ -175,7 +174,7 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   using Tiles = PermuteTiles<Tree>;
   const bool dense = program.isDense();
   const int slack = dense && xSize % kPackSize != 0 ? kPackSize : 0;
-  const TileShape shape = bestTileShape(xSize, ySize, Tiles::kMostThreads / Tiles::kThreadsPerSquare,
+  const TileShape shape = bestTileShape(xSize, ySize, Tiles::kMaxThreads / Tiles::kThreadsPerSquare,
                                         shifted && !destination.runsAreAligned(kSector) ? kSector : 0, slack);
   const bool wholeLines = shifted && !destination.runsAreAligned() && shape.yTiles == 1;
   const bool joined =
