@@ -29,6 +29,11 @@ struct ExactSum {
     addUnits(negative ? -units : units);
   }
 
+  /// units * 2^shift, for a shift of 0 to 63.
+  HALF_FUNC static ExactSum ofShifted(std::int64_t units, int shift) {
+    return {static_cast<std::uint64_t>(units) << shift, static_cast<std::uint64_t>(units >> 1 >> (63 - shift)), 0};
+  }
+
   HALF_FUNC void addUnits(std::int64_t units) {
     merge({static_cast<std::uint64_t>(units), units < 0 ? ~std::uint64_t{0} : 0, 0});
   }

@@ -115,7 +115,8 @@ class MatrixMembers : public WideMembers<Derived, Root, SummingMembers<Derived, 
   }
 
   HALF_FUNC void normalize() {
-    const auto divisor = DivisorReducer::finish<float>(accumulate<cpu::NormReducer>(this->derived()), 0);
+    const auto divisor =
+        static_cast<float>(cpu::concluded<cpu::Conclusion::Divisor>(wideSquaredNorm(this->derived()), 0));
     this->derived() = (this->template cast<float>() / divisor).template cast<half>();
   }
 

@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 #include <type_traits>
 
+#include "../Shape/Reproducible.h"
 #include "EigenVersion.h"
 #include "NumTraits.h"
 #include "Specialise.h"

@@ -7,21 +7,22 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 #include "../Shape/Attention.h"
+#include "../Shape/Reproducible.h"
 #include "Buffer.h"
 #include "Convert.h"
+#include "Weighers.h"
 #include "Workers.h"
 
 namespace Half::HALF_ISA::internal::cpu {
 
 /// One task's work. Row r of a group of heads is query r / group of its head r % group.
-template <class Target>
+template <class Target, class Weigher>
 class AttentionTask {
  public:
-  /// Enough rows to pay for widening the keys, and as many keys as leave a panel's scores in the first-level cache.
-  static constexpr Index kMostRows = 256, kKeys = 12 * kTileColumns, kPanel = Target::kTileRows;
+  /// Enough rows to pay for widening the keys.
+  static constexpr Index kMostRows = 256, kKeys = roundUp(Weigher::kMostKeys, kTileColumns), kPanel = Target::kTileRows;
 
   /// `rows` is a multiple of kPanel.
   AttentionTask(Carver& memory, const AttentionProblem& problem, Index rows)
@@ -33,17 +34,17 @@ class AttentionTask {
         scores_(memory.take<float>(kKeys * kPanel)),
         mask_(memory.take<float>(kKeys * kPanel)),
         sums_(memory.take<float>(rows * valueColumns_)),
-        maxima_(memory.take<float>(rows)),
-        totals_(memory.take<float>(rows)),
         begins_(memory.take<std::int32_t>(rows)),
-        ends_(memory.take<std::int32_t>(rows)) {}
+        ends_(memory.take<std::int32_t>(rows)),
+        weigher_(memory, problem, rows) {}
 
   void run(int sequence, int keyHead, Index firstRow, Index rows) {
     sequence_ = sequence, keyHead_ = keyHead, firstRow_ = firstRow, rows_ = rows;
     start();
     // Blocks start at multiples of their size, so that a query's bits do not depend on the task that it is in.
-    for (Index key = begins_[0] / kKeys * kKeys; key < ends_[rows - 1]; key += kKeys) {
-      const Index keys = lesser(kKeys, ends_[rows - 1] - key);
+    const Index block = weigher_.blockKeys();
+    for (Index key = begins_[0] / block * block; key < ends_[rows - 1]; key += block) {
+      const Index keys = lesser(block, ends_[rows - 1] - key);
       widen(p_.k, key, keys, p_.size, keys_, p_.size);
       widen(p_.v, key, keys, p_.valueSize, values_, valueColumns_);
       for (Index row = 0; row < rows; row += kPanel) {
@@ -74,9 +75,7 @@ class AttentionTask {
     std::fill_n(values_, kKeys * valueColumns_, 0.0F);
     std::fill_n(mask_, kKeys * kPanel, 0.0F);
     std::fill_n(sums_, padded * valueColumns_, 0.0F);
-    // Finite, so that a hidden score less the maximum is never NaN.
-    std::fill_n(maxima_, padded, std::numeric_limits<float>::lowest());
-    std::fill_n(totals_, padded, 0.0F);
+    weigher_.start(padded);
     const int length = p_.lengthOf(sequence_);
     for (Index row = 0; row < padded; ++row) {
       const KeyRange visible = row < rows_ ? p_.visibleTo(queryOf(row), length) : KeyRange{0, 0};
@@ -112,8 +111,8 @@ class AttentionTask {
   /// c = a * b, or c += a * b, for one panel.
   static void multiply(const float* a, Index height, const MatrixView<const float>& b, float* c, bool accumulate) {
     for (Index j = 0; j < b.columns; j += kTileColumns) {
-      Target::multiplyPanels(a, b.block(0, j, b.rows, lesser(kTileColumns, b.columns - j)),
-                             {c + j * kPanel, height, kPanel, accumulate, nullptr, nullptr});
+      Weigher::multiply(a, b.block(0, j, b.rows, lesser(kTileColumns, b.columns - j)),
+                        {c + j * kPanel, height, kPanel, accumulate, nullptr, nullptr});
     }
   }
 
@@ -123,37 +122,36 @@ class AttentionTask {
     float* const sums = placeOf(sums_, row, valueColumns_);
     multiply(placeOf(queries_, row, p_.size), height, {keys_, p_.size, keys, 1, p_.size}, scores_, false);
     if (masked) widenMask(row, rows, key, keys);
-    Target::weighScores({scores_, masked ? mask_ : nullptr, p_.scale, height, static_cast<int>(key),
-                         static_cast<int>(keys), p_.valueSize, begins_ + row, ends_ + row, maxima_ + row, totals_ + row,
-                         sums});
+    weigher_.weigh({scores_, masked ? mask_ : nullptr, p_.scale, height, static_cast<int>(key), static_cast<int>(keys),
+                    p_.valueSize, begins_ + row, ends_ + row, sums},
+                   row);
     multiply(scores_, height, {values_, keys, p_.valueSize, valueColumns_, 1}, sums, true);
   }
 
-  void finish() const {
+  void finish() {
     for (Index row = 0; row < rows_; ++row) {
       float run[kLargestHead] = {};
-      const float* const sums = placeOf(sums_, row, valueColumns_);
-      // By its bits, since a compiler may assume that no total is NaN.
-      if (bitCast<std::uint32_t>(totals_[row]) != 0) {
-        const float reciprocal = 1 / totals_[row];
-        for (Index i = 0; i < p_.valueSize; ++i) run[i] = sums[i * kPanel] * reciprocal;
-      }
+      weigher_.average(row, placeOf(sums_, row, valueColumns_), run);
       Target::convert(run, p_.valueSize, rowIn(p_.out, row));
     }
   }
 
   const AttentionProblem& p_;
   Index valueColumns_;
-  float *queries_, *keys_, *values_, *scores_, *mask_, *sums_, *maxima_, *totals_;
+  float *queries_, *keys_, *values_, *scores_, *mask_, *sums_;
   std::int32_t *begins_, *ends_;
+  Weigher weigher_;
   int sequence_ = 0, keyHead_ = 0;
   Index firstRow_ = 0, rows_ = 0;
 };
 
 /// The result is not empty. Its bits do not depend on the number of threads.
-template <class Target>
+template <class Target, class Weigher = VectorWeigher<Target>>
 void attendOn(const AttentionProblem& problem, const Workers& available) {
-  using Attender = AttentionTask<Target>;
+  if constexpr (kHasGuards<Target> && !std::is_same_v<Weigher, OrderedWeigher<Target>>) {
+    if (acrossDevices()) return attendOn<Target, OrderedWeigher<Target>>(problem, available);
+  }
+  using Attender = AttentionTask<Target, Weigher>;
   constexpr double kTermsPerTask = 0x1p18;
   const Index groups = Index{problem.sequences} * problem.keyHeads,
               groupRows = Index{problem.queries} * problem.group();

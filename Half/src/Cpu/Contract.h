@@ -16,6 +16,9 @@
 
 namespace Half::HALF_ISA::internal::cpu {
 
+/// The depth at which a float has taken 16,384 sums of stretches.
+inline constexpr Index kLongestSlab = 16384 * kStretch;
+
 class ContractionPlan {
  public:
   ContractionPlan(Contraction shape, Operand a, Operand b, Result c, Update update)
@@ -24,6 +27,7 @@ class ContractionPlan {
     rows_ = extentOf(shape_.m);
     columns_ = extentOf(shape_.n);
     depth_ = extentOf(shape_.k);
+    asHopper_ = acrossDevices() && a.halves != nullptr && b.halves != nullptr;
   }
 
   void run(const Workers& available) {
@@ -36,17 +40,16 @@ class ContractionPlan {
     constexpr double kVectorTerms = 0x1p17, kMatrixTerms = 0x1p19;
     const Workers workers = available.limitedTo(terms, columns_ == 1 ? kVectorTerms : kMatrixTerms);
 
-    if (suitsSideBySide()) return multiplySideBySide(shape_, a_, b_, c_, update_, workers);
+    if (!reproducible() && suitsSideBySide()) return multiplySideBySide(shape_, a_, b_, c_, update_, workers);
 
     // A long depth is cut into slabs, by the shape alone so that threads cannot change a bit. That gives threads work
     // when there are few outputs, and keeps any float from taking more than 16,384 terms.
-    Index slabs = outputs <= 65536 && depth_ > 32768 ? lesser(64, divideUp(depth_, 16384)) : 1;
-    slabs = greater(slabs, divideUp(depth_, 16384 * kStretch));
+    Index slabs = !reproducible() && outputs <= 65536 && depth_ > 32768 ? lesser(64, divideUp(depth_, 16384)) : 1;
+    slabs = greater(slabs, divideUp(depth_, kLongestSlab));
     slabDepth_ = slabs == 1 ? depth_ : roundUp(divideUp(depth_, slabs), kStretch);
-    slabs = divideUp(depth_, slabDepth_);
-    if (slabs == 1) return computeBlocks(workers);
+    if (slabCount() == 1) return computeBlocks(workers);
 
-    const Buffer<float> partials(slabs * outputs);
+    const Buffer<float> partials(slabCount() * outputs);
     ContractionPlan dense = *this;
     dense.c_ = partials.data();
     dense.update_ = {};
@@ -55,10 +58,24 @@ class ContractionPlan {
       for (ContractionAxis& axis : *group) axis.c = std::exchange(stride, stride * axis.extent);
     }
     dense.computeBlocks(workers);
-    storeSlabs(partials.data(), slabs);
+    storeSlabs(partials.data(), slabCount());
   }
 
  private:
+  bool asHopper() const { return kHasGuards<> && asHopper_; }
+
+  Index slabCount() const { return asHopper() ? tensorCore::Slices{depth_}.count() : divideUp(depth_, slabDepth_); }
+
+  Range slabAt(Index slab) const {
+    const tensorCore::Slices slices = {depth_};
+    if (asHopper()) return {slices.start(slab), slices.start(slab + 1) - slices.start(slab)};
+    return {slab * slabDepth_, lesser(slabDepth_, depth_ - slab * slabDepth_)};
+  }
+
+  /// Whether a kernel that streams A, whose rows are contiguous or not, may run. Along the depth, lanes would change
+  /// the order of the terms.
+  bool mayStream(bool alongRows) const { return !reproducible() || (alongRows && !asHopper()); }
+
   static bool isContiguous(const AxisGroup& group, StrideIn tensor) {
     for (const ContractionAxis& axis : group) {
       if (axis.extent > 1 && axis.*tensor == 1) return true;
@@ -71,7 +88,7 @@ class ContractionPlan {
     const bool adjoin =
         isContiguous(shape_.batch, &ContractionAxis::a) && isContiguous(shape_.batch, &ContractionAxis::b);
     const Index outputs = rows_ * columns_;
-    return batches_ >= 32 && (outputs * depth_ <= 64 || (adjoin && outputs <= 64 && depth_ <= 16384 * kStretch));
+    return batches_ >= 32 && (outputs * depth_ <= 64 || (adjoin && outputs <= 64 && depth_ <= kLongestSlab));
   }
 
   /// Roughly the cycles per batch entry if the group `along`, of `operand`, lies along the vectors.
@@ -92,7 +109,7 @@ class ContractionPlan {
       return false;
     AxisGroup folded = group;
     fold(folded, operand);
-    return folded.size() == 1 &&
+    return folded.size() == 1 && mayStream(folded[0].*operand == 1) &&
            Skinny::suits(folded[0].extent, folded[0].*operand, depth_, shape_.k[0].*operand, columns);
   }
 
@@ -101,7 +118,7 @@ class ContractionPlan {
     const bool vector = rows_ == 1 || columns_ == 1;
     // The order of the terms decides the bits, so it is settled before the orientation, which follows the target.
     const bool inA = isContiguous(shape_.k, &ContractionAxis::a), inB = isContiguous(shape_.k, &ContractionAxis::b);
-    fold(shape_.k, (inA == inB ? rows_ >= columns_ : inA) ? &ContractionAxis::a : &ContractionAxis::b);
+    foldTerms(shape_, (inA == inB ? rows_ >= columns_ : inA) ? &ContractionAxis::a : &ContractionAxis::b);
     const bool streamsA = a_.halves != nullptr && suitsSkinny(shape_.m, &ContractionAxis::a, columns_);
     const bool streamsB = b_.halves != nullptr && suitsSkinny(shape_.n, &ContractionAxis::b, rows_);
     skinny_ = streamsA || streamsB;
@@ -116,12 +133,13 @@ class ContractionPlan {
     const bool followA = skinny_ || (isContiguous(shape_.m, &ContractionAxis::a) && (vector || depth_ > 4 * columns_));
     fold(shape_.m, followA ? &ContractionAxis::a : &ContractionAxis::c);
     fold(shape_.n, &ContractionAxis::b);
-    if (vector) fold(shape_.k, &ContractionAxis::a);
+    if (vector) foldTerms(shape_, &ContractionAxis::a);
     fold(shape_.batch, &ContractionAxis::c);
   }
 
   void computeBlocks(const Workers& workers) const {
-    if (columns_ == 1 && a_.halves != nullptr && Gemv::suits(shape_)) return computeBlocksWith<Gemv>(workers);
+    if (columns_ == 1 && a_.halves != nullptr && Gemv::suits(shape_) && mayStream(Gemv::addsColumns(shape_)))
+      return computeBlocksWith<Gemv>(workers);
     skinny_ ? computeBlocksWith<Skinny>(workers) : computeBlocksWith<Gemm>(workers);
   }
 
@@ -147,7 +165,7 @@ class ContractionPlan {
 
   template <class Kernel>
   void computeBlocksWith(const Workers& workers) const {
-    const Index slabs = divideUp(depth_, slabDepth_);
+    const Index slabs = slabCount();
     const auto size = blockSize(Kernel::kMaxRows, Kernel::kMaxColumns, batches_ * slabs, workers.count);
     const Index rows = size.first, columns = size.second;
     const Index down = divideUp(rows_, rows), across = divideUp(columns_, columns);
@@ -168,7 +186,8 @@ class ContractionPlan {
                     update_,
                     {row, lesser(rows, rows_ - row)},
                     {column, lesser(columns, columns_ - column)},
-                    {slab * slabDepth_, lesser(slabDepth_, depth_ - slab * slabDepth_)}});
+                    slabAt(slab),
+                    asHopper()});
     });
   }
 
@@ -181,7 +200,10 @@ class ContractionPlan {
     for (Index line = 0; line < lines; ++line) {
       for (Index row = 0; row < rows_; ++row) {
         double sum = 0;
-        for (Index slab = 0; slab < slabs; ++slab) sum += partials[(slab * lines + line) * rows_ + row];
+        for (Index slab = 0; slab < slabs; ++slab) {
+          const float part = partials[(slab * lines + line) * rows_ + row];
+          sum = asHopper() ? tensorCore::withOneNaN((strict::Float(part) + static_cast<float>(sum)).value) : sum + part;
+        }
         sums.data()[row] = static_cast<float>(sum);
       }
       const Index start = offsetOf(shape_.n, &ContractionAxis::c, line % columns_) +
@@ -195,7 +217,7 @@ class ContractionPlan {
   Result c_;
   Update update_;
   Index batches_, rows_, columns_, depth_, slabDepth_ = 0;
-  bool skinny_ = false;
+  bool skinny_ = false, asHopper_;
 };
 
 /// C = A * B, or as `update` says, accumulated in float. Each array is of half or of float; C overlaps neither operand.

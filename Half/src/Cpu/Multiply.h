@@ -11,12 +11,23 @@
 
 namespace Half::HALF_ISA::internal::cpu {
 
+template <class A, class B, class C>
+void multiplyAsContraction(const MatrixView<const A>& a, const MatrixView<const B>& b, const MatrixView<C>& c,
+                           const Workers& workers, Update update) {
+  contract({{},
+            {{c.rows, a.rowStride, 0, c.rowStride}},
+            {{c.columns, 0, b.columnStride, c.columnStride}},
+            {{a.columns, a.columnStride, b.rowStride, 0}}},
+           a.data, b.data, c.data, workers, update);
+}
+
 /// Each matrix is of half or of float, and c overlaps neither operand.
 template <class A, class B, class C>
 void multiply(const MatrixView<const A>& a, const MatrixView<const B>& b, const MatrixView<C>& c,
               const Workers& workers, Update update) {
   const Index outputs = c.rows * c.columns;
   if (outputs == 0) return;
+  if (reproducible()) return multiplyAsContraction(a, b, c, workers, update);
   if (outputs * a.columns <= 16) return multiplyPlainly(a, b, c, update);
   if constexpr (std::is_same_v<A, half> && std::is_same_v<B, half>) {
     if (outputs == 1 && a.columnStride == 1 && b.rowStride == 1) {
@@ -37,11 +48,7 @@ void multiply(const MatrixView<const A>& a, const MatrixView<const B>& b, const 
     return byRows ? multiplyDirectly(b.transposed(), a.transposed(), c.transposed(), update)
                   : multiplyDirectly(a, b, c, update);
   }
-  contract({{},
-            {{c.rows, a.rowStride, 0, c.rowStride}},
-            {{c.columns, 0, b.columnStride, c.columnStride}},
-            {{a.columns, a.columnStride, b.rowStride, 0}}},
-           a.data, b.data, c.data, workers, update);
+  multiplyAsContraction(a, b, c, workers, update);
 }
 
 }  // namespace Half::HALF_ISA::internal::cpu

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "../Accumulate/FromTallies.h"
 #include "../Shape/Layout.h"
 #include "Buffer.h"
 #include "Convert.h"
@@ -67,6 +68,33 @@ void normalise(const T* in, const Lines& lines, const Step& step, T* out, const 
       }
       for (Index i = 0; i < count; i += lanes) step({values + i, rows, width, false}, length);
       for (Index row = 0; row < rows; ++row) convertRun(values + row * width, count, out + start + row * inner);
+    }
+  });
+}
+
+/// The same for a row operation of FromTallies.h. A task takes some lines side by side.
+template <class Operation, class T>
+void normaliseByTallies(const T* in, const Lines& lines, const Operation& operation, T* out, const Workers& available) {
+  constexpr Index kWidth = 32, kElementsPerTask = 1 << 12;
+  const Index inner = lines.inner, length = lines.length, size = lines.count() * length;
+  if (size == 0) return;
+  const Index across = divideUp(inner, kWidth), tiles = across * lines.outer;
+  const Index tilesPerTask = divideUp(kElementsPerTask, length * lesser(inner, kWidth));
+  const Workers workers = available.limitedTo(static_cast<double>(size), kElementsPerTask);
+  workers.run(divideUp(tiles, tilesPerTask), [&](Index task, int /*thread*/) {
+    for (Index tile = task * tilesPerTask; tile < lesser(tiles, (task + 1) * tilesPerTask); ++tile) {
+      const Index column = tile % across * kWidth, width = lesser(kWidth, inner - column);
+      const Index start = tile / across * inner * length + column, end = start + length * inner;
+      typename Operation::Tally tallies[kWidth];
+      typename Operation::Line statistics[kWidth];
+      for (Index i = 0; i < width; ++i) tallies[i] = Operation::Tally::empty();
+      for (Index row = start; row < end; row += inner) {
+        for (Index i = 0; i < width; ++i) tallies[i].add(in[row + i]);
+      }
+      for (Index i = 0; i < width; ++i) statistics[i] = operation.complete(Operation::lineOf(tallies[i], length));
+      for (Index row = start; row < end; row += inner) {
+        for (Index i = 0; i < width; ++i) out[row + i] = Operation::apply(in[row + i], statistics[i]);
+      }
     }
   });
 }

@@ -8,6 +8,7 @@
 #include "Buffer.h"
 #include "Convert.h"
 #include "Reduce/Lanes.h"
+#include "Reduce/Tallied.h"
 #include "Source.h"
 #include "Transpose.h"
 #include "Workers.h"
@@ -34,6 +35,9 @@ HALF_NOINLINE void reduceRun(typename Reducer::State& state, const Source& sourc
 /// Reduces `count` consecutive values to one. It takes a fraction of the time to compile that `reduce` does.
 template <class Out, class Reducer>
 Out reduceAll(const Source& source, Index count, const Workers& available, const Reducer& reducer) {
+  if constexpr (kIsReplaced<Reducer>) {
+    if (reproducible()) return reduceAll<Out>(source, count, available, replacementOf(reducer));
+  }
   using State = typename Reducer::State;
   const Workers workers = available.limitedTo(static_cast<double>(count), kTermsPerThread);
   const Index parts = workers.count == 1 ? 1 : kTasksPerThread * workers.count;
@@ -304,6 +308,9 @@ class Reduction {
 template <class Reducer, class Out>
 void reduce(const Source& source, const ReductionShape& shape, Out* out, const Workers& workers = {},
             const Reducer& reducer = {}) {
+  if constexpr (kIsReplaced<Reducer>) {
+    if (reproducible()) return reduce(source, shape, out, workers, replacementOf(reducer));
+  }
   Reduction<Reducer, Out>(source, shape, out, reducer).run(workers);
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "../Accumulate/Tallies.h"
 #include "../Accumulate/WideProduct.h"
 #include "../Shape/Layout.h"
 #include "Convert.h"
@@ -16,6 +17,7 @@ namespace Half::HALF_ISA::internal::cpu {
 
 /// Exact until the sum passes 2^29, far beyond half's range.
 struct RunningSum {
+  using Input = float;
   double total = 0;
 
   void add(float value) { total += value; }
@@ -23,6 +25,7 @@ struct RunningSum {
 };
 
 struct RunningProduct {
+  using Input = float;
   WideProduct total = WideProduct::one();
 
   void add(float value) { total.multiplyPartial(value); }
@@ -33,6 +36,25 @@ struct RunningProduct {
     const Index exponent = greater(-200, lesser(200, total.exponent));
     return total.significand * bitCast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
   }
+};
+
+/// These two take their places under a `Reproducible`.
+template <class Out>
+struct RunningExactSum {
+  using Input = half;
+  ExactSum total = {};
+
+  void add(half value) { total.add(value); }
+  Out value() const { return total.sum<Out>(); }
+};
+
+template <class Out>
+struct RunningTalliedProduct {
+  using Input = half;
+  ProductTally total = ProductTally::empty();
+
+  void add(half value) { total.add(value); }
+  Out value() const { return total.product<Out>(); }
 };
 
 template <class Running, class Out>
@@ -51,8 +73,8 @@ void scan(const Source& source, const Lines& lines, bool exclusive, Out* out, co
     const Index rowsPerBatch = across == 1 ? kBatch / width : 1;
     Running running[kBatch];
     half buffer[kBatch];
-    float values[kBatch];
-    double results[kBatch];
+    typename Running::Input values[kBatch];
+    decltype(Running().value()) results[kBatch];
     const auto step = [&](Running& state, Index i) {
       if (exclusive) results[i] = state.value();
       state.add(values[i]);

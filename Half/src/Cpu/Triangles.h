@@ -79,10 +79,26 @@ bool isAllFinite(const MatrixView<const T>& matrix) {
   return finite;
 }
 
-/// The same, with most of the work in dense products.
+/// Writes what a piece of a triangle stands for as a full matrix.
+template <class T>
+MatrixView<const T> writeOut(const MatrixView<const T>& a, Triangle shape, const Rectangle& piece, T* to) {
+  const MatrixView<T> full{to, piece.rows, piece.columns, 1, piece.rows};
+  for (Index j = 0; j < piece.columns; ++j) {
+    for (Index i = 0; i < piece.rows; ++i) full(i, j) = shape.at(a, piece.row + i, piece.column + j);
+  }
+  return full.readOnly();
+}
+
+/// As `multiplyTrianglePlainly`, with most of the work in dense products.
 template <class A, class B, class C>
 void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const MatrixView<const B>& b,
                       const MatrixView<C>& c, const Workers& workers, Update update) {
+  if (reproducible()) {
+    if (!shape.symmetric && !isAllFinite(b))
+      refuseGuard("a triangular view is multiplied as a full matrix, whose zeros would spread an infinity or a NaN");
+    const Buffer<A> values(a.rows * a.columns);
+    return multiply(writeOut(a, shape, {0, 0, a.rows, a.columns}, values.data()), b, c, workers, update);
+  }
   const Index leaf = c.columns < 16 ? 32 : 128;
   const Buffer<A> leafValues(lesser(leaf, a.rows) * lesser(leaf, a.columns));
   const Buffer<float> buffer(c.rows * c.columns);
@@ -97,11 +113,7 @@ void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const Matrix
     if (piece.meetsDiagonal()) {
       // Cuts fall on multiples of the leaf, so the diagonal starts at this piece's corner.
       if (!shape.symmetric && !isAllFinite(right)) return multiplyTrianglePlainly(factor, shape, right, out, {1, true});
-      const MatrixView<A> dense{leafValues.data(), piece.rows, piece.columns, 1, piece.rows};
-      for (Index j = 0; j < piece.columns; ++j) {
-        for (Index i = 0; i < piece.rows; ++i) dense(i, j) = shape.at(a, piece.row + i, piece.column + j);
-      }
-      factor = dense.readOnly();
+      factor = writeOut(a, shape, piece, leafValues.data());
     } else if (!shape.stores(piece.row, piece.column)) {
       if (!shape.symmetric) return;
       factor = a.transposed().block(piece.row, piece.column, piece.rows, piece.columns);

@@ -12,7 +12,8 @@ namespace Half::HALF_ISA::internal::gpu {
 template <class Out, int Rank>
 struct ConvolveKernel {
   static constexpr int kMaxThreads = kBlockThreads;
-  static constexpr int kTapsAtOnce = 4, kTapsPerSum = 1024;
+  /// A sum takes as many taps as on the CPU, which gives the same bits.
+  static constexpr int kTapsAtOnce = 4, kTapsPerSum = 256;
 
   Access input;
   const half* weights;
@@ -48,7 +49,7 @@ struct ConvolveKernel {
         const float weight = weights[tap + u];
         const Lanes<half> values = unpack(fetched[u]);
         HALF_UNROLL
-        for (int j = 0; j < kPackSize; ++j) sums[j] += weight * static_cast<float>(values[j]);
+        for (int j = 0; j < kPackSize; ++j) sums[j] = opaque(sums[j] + weight * static_cast<float>(values[j]));
       }
     }
     return sums;

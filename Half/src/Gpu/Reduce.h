@@ -183,14 +183,21 @@ struct ReduceColumnsKernel {
   /// Gives row warp j the state of lane j.
   HALF_KERNEL_FUNC State mergeRowWarps(const Lanes<State>& states, int rowWarp) const {
     constexpr int kAcross = kBlockThreads / Columns::kRowWarps;
-    HALF_SHARED State exchange[kPackSize][kBlockThreads];
-    HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) exchange[j][threadIndex()] = states[j];
-    syncBlock();
+    // Larger states would not all fit in 48 KiB.
+    constexpr int kLargestState = 24, kAtOnce = sizeof(State) <= kLargestState ? kPackSize : 1;
+    HALF_SHARED State exchange[kAtOnce][kBlockThreads];
     State mine = Reducer::identity();
     HALF_UNROLL
-    for (int other = 0; other < Columns::kRowWarps; ++other)
-      Reducer::merge(mine, exchange[rowWarp][other * kAcross + threadIndex() % kAcross]);
+    for (int first = 0; first < kPackSize; first += kAtOnce) {
+      if (first > 0) syncBlock();
+      HALF_UNROLL
+      for (int j = 0; j < kAtOnce; ++j) exchange[j][threadIndex()] = states[first + j];
+      syncBlock();
+      if (kAtOnce == 1 && rowWarp != first) continue;
+      HALF_UNROLL
+      for (int other = 0; other < Columns::kRowWarps; ++other)
+        Reducer::merge(mine, exchange[rowWarp - first][other * kAcross + threadIndex() % kAcross]);
+    }
     return mine;
   }
 };

@@ -15,7 +15,7 @@ HALF_KERNEL_FUNC typename Reducer::Output advance(typename Reducer::State& state
                                                   bool exclusive) {
   const auto before = state;
   Reducer::add(state, Array<typename Reducer::Input, 1>{{value}}, 0, 0);
-  return Reducer::finish(exclusive ? before : state, 1);
+  return Reducer().finish(exclusive ? before : state, 1);
 }
 
 template <class Reducer, class Tree>

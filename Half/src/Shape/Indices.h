@@ -45,12 +45,22 @@ struct ContractionIndices {
     return rest;
   }
 
+  /// The indices. Under a `Reproducible` their order is that of the terms, the fastest first: as the first operand's
+  /// axes lie, and then the second's.
+  ShortList<TensorIndex> inOrderOfTerms() const {
+    if (!reproducible()) return indices;
+    const auto place = [&](int i) { return indices[i].inA >= 0 ? indices[i].inA : a.size() + indices[i].inB; };
+    ShortList<TensorIndex> ordered;
+    for (const int i : axesSortedBy(indices.size(), place)) ordered.push(indices[i]);
+    return ordered;
+  }
+
   /// The contraction of operands with these strides, into a dense result.
   Contraction strided(const Extents& inA, const Extents& inB) const {
     const Extents inResult = denseStrides(result);
     const auto at = [](const Extents& strides, int axis) { return axis < 0 ? 0 : strides[axis]; };
     Contraction shape;
-    for (const TensorIndex& index : indices) {
+    for (const TensorIndex& index : inOrderOfTerms()) {
       AxisGroup& group = index.summed() ? shape.k : index.inB < 0 ? shape.m : index.inA < 0 ? shape.n : shape.batch;
       group.push_back({index.extent, at(inA, index.inA), at(inB, index.inB), at(inResult, index.inResult)});
     }

@@ -16,9 +16,10 @@ namespace Half::HALF_ISA::internal::dense {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define HALF_IN_DOUBLE(name) \
-  auto name() const { return rounded(wide().name()); }
+  auto name() const { return rounded(terms().name()); }
 #define HALF_LINES_IN_DOUBLE(name)                                               \
   auto name() const {                                                            \
+    refuseIfReproducible(kComplexHasNoOrder);                                    \
     auto wide = valueIn<double>(this->_expression());                            \
     return rounded(Eigen::VectorwiseOp<decltype(wide), Direction>(wide).name()); \
   }
@@ -45,6 +46,7 @@ template <class Derived, class Root>
 class ComplexReducingMembers : public Root {
   HALF_PASS_THROUGH(ComplexReducingMembers, Root)
   auto wide() const { return this->template cast<std::complex<double>>(); }
+  auto terms() const { return refuseIfReproducible(kComplexHasNoOrder), wide(); }
 
  public:
   HALF_IN_DOUBLE(mean)
@@ -90,6 +92,7 @@ template <class Derived, class Root>
 class ComplexMatrixMembers : public WideMembers<Derived, Root, ComplexReducingMembers<Derived, Root>> {
   using Below = WideMembers<Derived, Root, ComplexReducingMembers<Derived, Root>>;
   HALF_PASS_THROUGH(ComplexMatrixMembers, Below)
+  using Below::terms;
   using Below::wide;
 
  public:
@@ -109,12 +112,12 @@ class ComplexMatrixMembers : public WideMembers<Derived, Root, ComplexReducingMe
 
   template <int P>
   half lpNorm() const {
-    return half(wide().template lpNorm<P>());
+    return half(terms().template lpNorm<P>());
   }
 
   template <class Other>
   ComplexHalf dot(const Eigen::MatrixBase<Other>& other) const {
-    return rounded(wide().dot(other.template cast<std::complex<double>>()));
+    return rounded(terms().dot(other.template cast<std::complex<double>>()));
   }
 };
 
@@ -145,6 +148,7 @@ template <template <class, class> class Functor, class T, class Evaluator>
 struct redux_impl<Functor<T, T>, Evaluator, Half::internal::dense::kComplexTraversal, NoUnrolling> {
   template <class Xpr>
   HALF_FUNC static T run(const Evaluator& evaluator, const Functor<T, T>&, const Xpr& xpr) {
+    Half::internal::refuseIfReproducible(Half::internal::kComplexHasNoOrder);
     using Wide = std::complex<double>;
     Wide total = std::is_same_v<Functor<T, T>, scalar_product_op<T, T>> ? 1 : 0;
     for (Index outer = 0; outer < xpr.outerSize(); ++outer) {

@@ -31,6 +31,7 @@ auto plainOperand(const Xpr& xpr) {
 /// `destination` has the size of the product.
 template <class Destination, class Lhs, class Rhs>
 void multiplyComplex(Destination& destination, const Lhs& lhs, const Rhs& rhs, cpu::Update update) {
+  refuseIfReproducible(kComplexHasNoOrder);
   // Named through the destination, so that a program without complex halves compiles none of this.
   using Double = WithParts<double, ScalarOf<Destination>>;
   Eigen::Matrix<Double, Eigen::Dynamic, Eigen::Dynamic> total;

@@ -154,6 +154,15 @@ class RealLazyEvaluator : public Eigen::internal::evaluator_base<Xpr> {
   HALF_FUNC explicit RealLazyEvaluator(const Xpr& xpr) : a_(xpr.lhs()), b_(xpr.rhs()) {}
 
   HALF_FUNC Scalar coeff(Index row, Index column) const {
+    if constexpr (kHasGuards<Xpr> && kHasKernels) {
+      if (reproducible()) {
+        const Index depth = a_.view().columns;
+        Scalar value;
+        cpu::multiplyAsContraction(a_.view().block(row, 0, 1, depth), b_.view().block(0, column, depth, 1),
+                                   cpu::MatrixView<Scalar>{&value, 1, 1, 1, 1}, {}, {a_.factor * b_.factor, false});
+        return value;
+      }
+    }
     return static_cast<Scalar>(a_.factor * b_.factor * cpu::productAt(a_.view(), b_.view(), row, column));
   }
 

@@ -47,6 +47,14 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
       const auto termAt = [&](Index i) -> half {
         return kVertical ? evaluator_.coeff(i, index) : evaluator_.coeff(index, i);
       };
+      const auto oneByOne = [&](auto reducer) {
+        auto state = reducer.start();
+        for (Index i = 0; i < terms; ++i) reducer.add(state, termAt(i), i);
+        return reducer.template finish<Scalar>(state, terms);
+      };
+      if constexpr (cpu::kIsReplaced<Reducer>) {
+        if (reproducible()) return oneByOne(cpu::replacementOf(Reducer()));
+      }
 #if defined(HALF_QUADS)
       if constexpr (cpu::kHasShortForm<Reducer>) {
         const auto quadAt = [&](Index first, auto lanes) HALF_INLINE_LAMBDA {
@@ -55,9 +63,7 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
         if (terms > 0) return cpu::reduceShort<Reducer, Scalar>(terms, quadAt);
       }
 #endif
-      auto state = Reducer::start();
-      for (Index i = 0; i < terms; ++i) Reducer::add(state, termAt(i), i);
-      return Reducer::template finish<Scalar>(state, terms);
+      return oneByOne(Reducer());
     } else {
       if (index < first_ || index >= end_) computeFrom(index);
       return results_[index - first_];

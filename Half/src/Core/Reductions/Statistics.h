@@ -13,7 +13,7 @@ namespace HALF_ISA::internal::dense {
 template <class Reducer, class Xpr>
 HALF_FUNC ScalarOf<Xpr> statistic(const Reducer& reducer, const Xpr& xpr) {
   static_assert(kIsHalfOrWidened<Xpr>, "a statistic takes halves, or for a float result x.cast<float>() of halves");
-  return reducer.template finish<ScalarOf<Xpr>>(accumulate<Reducer>(unwidened(xpr)), xpr.size());
+  return conclude<ScalarOf<Xpr>>(reducer, unwidened(xpr));
 }
 
 }  // namespace HALF_ISA::internal::dense

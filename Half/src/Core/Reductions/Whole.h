@@ -38,6 +38,20 @@ HALF_FUNC typename Reducer::State accumulate(const Xpr& xpr) {
   return accumulate<Reducer>(xpr, Evaluator<Xpr>(xpr));
 }
 
+/// The same to its end, with the reducer that a `Reproducible` may put in this one's place.
+template <class Out, class Reducer, class Xpr>
+HALF_FUNC Out conclude(const Reducer& reducer, const Xpr& xpr, const Evaluator<Xpr>& evaluator) {
+  if constexpr (cpu::kIsReplaced<Reducer>) {
+    if (reproducible()) return conclude<Out>(cpu::replacementOf(reducer), xpr, evaluator);
+  }
+  return reducer.template finish<Out>(accumulate<Reducer>(xpr, evaluator), xpr.size());
+}
+
+template <class Out, class Reducer, class Xpr>
+HALF_FUNC Out conclude(const Reducer& reducer, const Xpr& xpr) {
+  return conclude<Out>(reducer, xpr, Evaluator<Xpr>(xpr));
+}
+
 /// Reduces a half expression to a half, or one cast to float to a float.
 template <class Reducer, class Xpr>
 HALF_HOST_DEVICE HALF_ALWAYS_INLINE ScalarOf<Xpr> reduce(const Xpr& xpr) {
@@ -46,16 +60,20 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE ScalarOf<Xpr> reduce(const Xpr& xpr) {
                 std::is_same_v<Reducer, cpu::SumReducer> && kIsGapless<Xpr> && (kSize == 3 || kSize == 4)) {
     return cpu::sumOfPairs<kSize>(xpr.data());
   } else if constexpr (cpu::kHasShortForm<Reducer> && kMayBeShort<Unwidened<Xpr>>) {
-    if (xpr.size() > 0 && xpr.size() <= cpu::kShortSum) {
+    if (xpr.size() > 0 && xpr.size() <= cpu::kShortSum && !(cpu::kIsReplaced<Reducer> && reproducible())) {
       return cpu::reduceShort<Reducer, ScalarOf<Xpr>>(xpr.size(), quadsOf(unwidened(xpr)));
     }
   }
 #endif
-  return Reducer::template finish<ScalarOf<Xpr>>(accumulate<Reducer>(unwidened(xpr)), xpr.size());
+  return conclude<ScalarOf<Xpr>>(Reducer(), unwidened(xpr));
 }
 
 template <class Xpr>
 HALF_FUNC double wideSquaredNorm(const Xpr& xpr) {
+  if constexpr (kHasGuards<Xpr>) {
+    using Exact = decltype(cpu::replacementOf(cpu::SquaredNormReducer()));
+    if (reproducible()) return accumulate<Exact>(xpr).squares.total().value().value;
+  }
   return accumulate<cpu::SquaredNormReducer>(xpr).total;
 }
 
@@ -70,6 +88,13 @@ HALF_FUNC double wideDot(const A& a, const B& b) {
   eigen_assert(a.size() == b.size() && "dot needs vectors of one size");
   const Evaluator<A> left(a);
   const Evaluator<B> right(b);
+  if constexpr (kHasGuards<A>) {
+    if (reproducible()) {
+      auto exact = ExactProducts<half>::empty();
+      for (Index i = 0; i < a.size(); ++i) exact.add(vectorAt(a, left, i), vectorAt(b, right, i));
+      return exact.total().value().value;
+    }
+  }
   cpu::ProductSum sum{};
   if constexpr (kUsesLoops<A> || kUsesLoops<B>) {
     for (Index i = 0; i < a.size(); ++i) sum.add(vectorAt(a, left, i), vectorAt(b, right, i));
@@ -93,7 +118,7 @@ template <class A, class B>
 HALF_HOST_DEVICE HALF_ALWAYS_INLINE half dot(const A& a, const B& b) {
 #if defined(HALF_QUADS)
   if constexpr (kUsesLoops<A> || kUsesLoops<B> || (kMayBeShort<A> && kMayBeShort<B>)) {
-    if (kUsesLoops<A> || kUsesLoops<B> || a.size() <= cpu::kShortSum) {
+    if ((kUsesLoops<A> || kUsesLoops<B> || a.size() <= cpu::kShortSum) && !reproducible()) {
       eigen_assert(a.size() == b.size() && "dot needs vectors of one size");
       const auto left = quadsOf(a);
       const auto right = quadsOf(b);
@@ -109,6 +134,7 @@ HALF_HOST_DEVICE HALF_ALWAYS_INLINE half dot(const A& a, const B& b) {
 /// The p-norm for any p, scaled by the largest magnitude so that no power leaves double's range.
 template <class Xpr>
 HALF_FUNC half powerNorm(const Xpr& xpr, double p) {
+  if (acrossDevices()) refuseGuard("lpNorm for a p other than 1, 2 and infinity depends on the C library's pow");
   const auto& values = xpr.eval();
   const half largest = reduce<cpu::ExtremumReducer<Extreme::Max, NaNs::Propagate>>(values.cwiseAbs());
   if (xpr.size() == 0 || largest.bits() == 0) return half::fromBits(0);
@@ -187,7 +213,7 @@ struct redux_impl<Functor, Evaluator, Half::internal::dense::kWideTraversal, NoU
     } else if constexpr (Half::internal::kIsWidened<Xpr>) {
       return dense::reduce<Reducer>(xpr);
     } else {
-      return Reducer::template finish<Half::half>(dense::accumulate<Reducer>(xpr, evaluator), xpr.size());
+      return dense::conclude<Half::half>(Reducer(), xpr, evaluator);
     }
   }
 };

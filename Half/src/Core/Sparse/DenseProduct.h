@@ -21,6 +21,7 @@ void multiplyByDense(const Xpr& xpr, bool transposed, const cpu::MatrixView<cons
     update.factor *= dense::Scaling<Xpr>::factor(xpr);
     multiplyByDense(dense::Scaling<Xpr>::inner(xpr), transposed, b, out, workers, update);
   } else if constexpr (std::is_base_of_v<Eigen::SparseCompressedBase<Xpr>, Xpr>) {
+    refuseIfReproducible(kSparseHasNoOrder);
     using Position = typename Xpr::StorageIndex;
     // A SparseVector has no table of starts.
     const bool hasStarts = xpr.outerIndexPtr() != nullptr;

@@ -51,7 +51,7 @@ class Members : public Root {
       forEachStored(this->derived(), [&](half value) { total.add(value); });
       return total.sum<half>();
     } else {
-      return rounded(wide().sum());
+      return rounded(terms().sum());
     }
   }
 
@@ -61,14 +61,14 @@ class Members : public Root {
     return asConstant(Members<Squares, Squares>(Squares(this->derived())));
   }
 
-  half squaredNorm() const { return half(wide().squaredNorm()); }
-  half norm() const { return half(wide().norm()); }
+  half squaredNorm() const { return half(terms().squaredNorm()); }
+  half norm() const { return half(terms().norm()); }
   half blueNorm() const { return norm(); }
 
   /// The other vector is dense or sparse.
   template <class Other>
   ScalarOf<Derived> dot(const Other& other) const {
-    return rounded(wide().dot(other.template cast<Wide>()));
+    return rounded(terms().dot(other.template cast<Wide>()));
   }
 
   using Root::isApprox;
@@ -120,6 +120,7 @@ class Members : public Root {
 
  private:
   auto wide() const { return this->derived().template cast<Wide>(); }
+  auto terms() const { return refuseIfReproducible(kSparseHasNoOrder), wide(); }
 };
 
 #undef HALF_VIEW

@@ -29,6 +29,7 @@ struct SparseProduct {
  private:
   template <class Lhs, class Rhs>
   static auto productOf(const Lhs& lhs, const Rhs& rhs) {
+    refuseIfReproducible(kSparseHasNoOrder);
     using Wide = WithParts<double, ScalarOf<Eigen::Product<Lhs, Rhs, Eigen::AliasFreeProduct>>>;
     using Matrix = Eigen::SparseMatrix<Wide, kOrderOf<Lhs>, typename Lhs::StorageIndex>;
     return Matrix(Matrix(lhs.template cast<Wide>()) * Matrix(rhs.template cast<Wide>()));

@@ -10,3 +10,4 @@
 #include "Powers.inc"
 #include "Sparse.inc"
 #include "Attention.inc"
+#include "TensorCore.inc"

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MPL-2.0
 // Attention's running softmax. Each lane is a query, so nothing is added across lanes.
 
-/// Turns a panel's scores into weights, and brings its earlier sums to the new maxima.
-HALF_SIMD_ENTRY static void weighScores(const ScorePanel& panel) {
+/// Turns a panel's scores into weights, and brings its earlier sums to the new maxima. `totals` are the sums of the
+/// weights.
+HALF_SIMD_ENTRY static void weighScores(const ScorePanel& panel, float* maxima, float* totals) {
   const Floats minusInfinity = (Floats)(Words{} + keepNonFinite(std::uint32_t{0xFF800000}));
   for (Index row = 0; row < panel.rows; row += kLanes) {
     float* const scores = panel.scores + row;
     const Ints begin = load<Ints>(panel.begins + row) - panel.firstKey, end = load<Ints>(panel.ends + row) - panel.firstKey;
-    const Floats before = load<Floats>(panel.maxima + row);
+    const Floats before = load<Floats>(maxima + row);
     Floats maximum = before;
     for (int key = 0; key < panel.keys; ++key) {
       Floats score = load<Floats>(scores + key * kTileRows) * panel.scale;
@@ -23,8 +24,8 @@ HALF_SIMD_ENTRY static void weighScores(const ScorePanel& panel) {
       total += weight;
     }
     const Floats factor = exponential(pinned(before - maximum));
-    store(maximum, panel.maxima + row);
-    store(multiplyAdd(load<Floats>(panel.totals + row), factor, total), panel.totals + row);
+    store(maximum, maxima + row);
+    store(multiplyAdd(load<Floats>(totals + row), factor, total), totals + row);
     float* sums = panel.sums + row;
     for (int i = 0; i < panel.valueSize; ++i, sums += kTileRows) store(load<Floats>(sums) * factor, sums);
   }

@@ -15,6 +15,7 @@
 #include "../../Shape/Multiples.h"
 #include "../../Accumulate/ExactSum.h"
 #include "../../Accumulate/PowerSum.h"
+#include "../../Accumulate/TensorCore.h"
 
 /// A target defines HALF_SIMD for all its functions. Those that are called from outside are compiled only once.
 #define HALF_SIMD_ENTRY HALF_SIMD HALF_NOINLINE
@@ -156,8 +157,8 @@ struct ScorePanel {
   int firstKey, keys, valueSize;
   /// The keys that each query sees.
   const std::int32_t *begins, *ends;
-  /// The largest score so far, the sum of the weights, and the weighted sums of the values.
-  float *maxima, *totals, *sums;
+  /// The weighted sums of the values.
+  float* sums;
 };
 
 /// What becomes of a product's float sums: out = factor * sum, plus the old out if `accumulate`.

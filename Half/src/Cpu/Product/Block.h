@@ -37,6 +37,8 @@ struct Block {
   Result c;
   Update update;
   Range rows, columns, depth;
+  /// Whether the arithmetic is that of Accumulate/TensorCore.h.
+  bool asHopper;
 };
 
 /// Lists where a range of a group's values lie in one tensor, repeating the last up to `padded` entries.

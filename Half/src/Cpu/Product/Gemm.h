@@ -113,7 +113,12 @@ class Gemm {
       float* sums = first && last ? sums_ : sums_ + row * roundUp(columns, kTileColumns) + column * bandRows_;
       const MatrixView<const float> panel = panelAt(block, row, column);
       const PanelSums c = {sums, rows, bandRows_, !first, rounded, columnsInC_ + column};
-      dispatch([&](auto target) { target.multiplyPanels(packedA_, panel, c); });
+      dispatch([&](auto target) {
+        if constexpr (kHasGuards<decltype(target)>) {
+          if (block.asHopper) return target.multiplyPanelsAsHopper(packedA_, panel, c);
+        }
+        target.multiplyPanels(packedA_, panel, c);
+      });
       for (Index j = 0; last && !plain && j < panel.columns; ++j) {
         storeSums(sums + j * bandRows_, rowsInC_ + row, rows, firstRun, block.update,
                   block.c + columnsInC_[column + j]);

@@ -20,6 +20,9 @@ class Gemv {
   /// Whether A, with both groups folded by its strides, has runs that are worth a vector.
   static bool suits(const Contraction& shape) { return greater(runInA(shape.m), runInA(shape.k)) >= 4; }
 
+  /// Whether it goes down A's columns, and so adds the terms in the same order as Gemm.
+  static bool addsColumns(const Contraction& shape) { return runInA(shape.m) >= runInA(shape.k); }
+
   Gemv(Carver& memory, Index rows, Index /*columns*/, Index depth) {
     const Index piece = lesser(depth, kDotDepth);
     x_ = memory.take<float>(piece);
@@ -32,7 +35,7 @@ class Gemv {
   void compute(const Block& block) {
     const Index rows = block.rows.count;
     for (Index i = 0; i < roundUp(rows, kDotRows); ++i) totals_[i] = 0;
-    runInA(block.shape.m) >= runInA(block.shape.k) ? addColumns(block) : addDots(block);
+    addsColumns(block.shape) ? addColumns(block) : addDots(block);
     listOffsets(block.shape.m, &ContractionAxis::c, block.rows, 0, rowOffsets_);
     storeSums(totals_, rowOffsets_, rows, consecutive(rowOffsets_, rows), block.update, block.c);
   }

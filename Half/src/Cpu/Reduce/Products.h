@@ -6,11 +6,13 @@
 
 #include "../../Accumulate/WideProduct.h"
 #include "Lanes.h"
+#include "Tallied.h"
 
 namespace Half::HALF_ISA::internal::cpu {
 
 struct ProductReducer {
   using State = WideProduct;
+  HALF_FUNC static tallied::Product underGuard() { return {}; }
   HALF_FUNC static State start() { return WideProduct::one(); }
   HALF_FUNC static void add(State& state, half value, Index /*position*/) { state.multiply(value); }
 

@@ -10,6 +10,7 @@
 #include "../../Accumulate/PowerSum.h"
 #include "../Source.h"
 #include "Lanes.h"
+#include "Tallied.h"
 
 namespace Half::HALF_ISA::internal::cpu {
 
@@ -37,6 +38,7 @@ struct DispersionReducer {
   using State = Moments;
   Dispersion<Root> dispersion;
 
+  HALF_FUNC tallied::Dispersion<Root> underGuard() const { return {dispersion.correction}; }
   HALF_FUNC static State start() { return {}; }
   HALF_FUNC static void add(State& state, half value, Index /*position*/) { state.add(value); }
   static void addRun(State& state, const half* data, Index count, Index /*position*/) {
@@ -68,6 +70,7 @@ struct DispersionReducer {
 
 struct LogSumExpReducer {
   using State = PowerSum;
+  HALF_FUNC static tallied::LogSumExp underGuard() { return {}; }
   HALF_FUNC static State start() { return PowerSum::empty(); }
   HALF_FUNC static void add(State& state, half value, Index /*position*/) {
     const PowerSum::Term term = PowerSum::termOf(value);

@@ -9,6 +9,7 @@
 #include "../../Accumulate/ExactSum.h"
 #include "../Convert.h"
 #include "Lanes.h"
+#include "Tallied.h"
 
 namespace Half::HALF_ISA::internal::cpu {
 
@@ -65,8 +66,19 @@ struct ProductSum {
 };
 
 template <Conclusion What>
+struct TalliedSquares {
+  using Tally = SquareTally<half>;
+
+  template <class Out>
+  HALF_FUNC Out finish(const Tally& tally, Index /*count*/) const {
+    return strict::narrow<Out>(concluded<What>(tally.squares.total().value().value, 0));
+  }
+};
+
+template <Conclusion What>
 struct SquaresReducer {
   using State = ProductSum;
+  HALF_FUNC static TalliedSquares<What> underGuard() { return {}; }
   HALF_FUNC static State start() { return {}; }
   HALF_FUNC static void add(State& state, half value, Index /*position*/) { state.add(value, value); }
   static void addRun(State& state, const half* data, Index count, Index /*position*/) {

@@ -21,10 +21,20 @@ inline constexpr int kPanelBytes = kPanelSide * blocked::kLineBytes;
 
 HALF_FUNC constexpr int panelsFor(int size) { return (size + kPanelSide - 1) / kPanelSide; }
 
+/// One kernel is for values of up to so many panels, and one for the largest heads.
+inline constexpr int kNarrowPanels = panelsFor(ordered::kLargestSmallHead);
+
+/// The panels of keys whose scores are weighed together.
+HALF_FUNC constexpr int panelsInBlock(int valuePanels, bool isOrdered) {
+  return isOrdered ? (valuePanels == kNarrowPanels ? ordered::kSmallHeadKeys : ordered::kLargeHeadKeys) / kPanelSide
+                   : 1;
+}
+
 /// Shared memory holds the weights, the queries, and a ring of `stages` panels.
-template <class Core, int ValuePanels, bool Masked>
+template <class Core, int ValuePanels, bool Masked, bool Ordered>
 struct BlockedKernel {
   static constexpr int kMaxThreads = kWarps * Core::kLanes, kPanelSums = kWarpRows * kPanelSide / Core::kLanes;
+  static constexpr int kParts = panelsInBlock(ValuePanels, Ordered), kKeys = kParts * kPanelSide;
 
   Job job;
   int stages;
@@ -72,14 +82,17 @@ struct BlockedKernel {
    private:
     HALF_KERNEL_FUNC void load(int stage) {
       if (block_ < work_.blocks) {
-        const int key = (work_.firstBlock + block_) * kPanelSide, lines = work_.length - key;
+        const int key = (work_.firstBlock + block_) * kKeys + part_ * kPanelSide, lines = work_.length - key;
         const int size = values_ ? problem_.valueSize : problem_.size;
         const half* const first = (values_ ? problem_.v : problem_.k).at(work_.sequence, work_.keyHead, key);
         const Index pitch = values_ ? problem_.v.tokenStride : problem_.k.tokenStride;
         loadPanel(memory_ + stage * kPanelBytes, column_, size,
                   [&](int line) { return line < lines ? first + line * pitch : nullptr; });
         column_ += kPanelSide;
-        if (column_ >= size) column_ = 0, block_ += values_ ? 1 : 0, values_ = !values_;
+        if (column_ >= size) {
+          column_ = 0;
+          if (kParts == 1 || ++part_ == kParts) part_ = 0, block_ += values_ ? 1 : 0, values_ = !values_;
+        }
       }
       Core::commit();
     }
@@ -87,11 +100,11 @@ struct BlockedKernel {
     const AttentionProblem& problem_;
     const Work& work_;
     char* memory_;
-    int stages_, stage_ = 0, block_ = 0, column_ = 0;
+    int stages_, stage_ = 0, block_ = 0, part_ = 0, column_ = 0;
     bool values_ = false;
   };
 
-  static HALF_KERNEL_FUNC void storeWeights(char* panel, int firstRow, const float (&weights)[kPanelSums]) {
+  static HALF_KERNEL_FUNC void storeWeights(char* panel, int firstRow, const float* weights) {
     const int lane = recomputed(threadIndex()) % Core::kLanes;
     HALF_UNROLL
     for (int i = 0; i < kPanelSums; ++i) {
@@ -103,8 +116,8 @@ struct BlockedKernel {
   HALF_KERNEL_FUNC void operator()() const {
     const AttentionProblem& problem = job.problem;
     const auto number = static_cast<int>(blockIndex());
-    const Work work = job.schedule.work(problem, number);
-    char *const weights = launchSharedMemory(), *const queries = weights + kPanelBytes;
+    const Work work = job.schedule.template work<Ordered>(problem, number);
+    char *const weights = launchSharedMemory(), *const queries = weights + kParts * kPanelBytes;
     const int keyPanels = panelsFor(problem.size), firstRow = threadIndex() / Core::kLanes * kWarpRows;
     HALF_NO_UNROLL
     for (int panel = 0; panel < keyPanels && work.blocks > 0; ++panel) {
@@ -114,55 +127,72 @@ struct BlockedKernel {
       });
     }
     Ring ring(problem, work, queries + keyPanels * kPanelBytes, stages);
-    Softmax<Core, Masked> softmax(problem, job.schedule, work, firstRow);
+    SoftmaxFor<Core, Masked, Ordered> softmax(problem, job.schedule, work, firstRow);
+    using Segments = SegmentsFor<Core, ValuePanels * kPanelSums, Ordered>;
+    typename Segments::Memory memory;
+    Segments earlier(memory, job.zero);
     const bool idle = firstRow >= job.schedule.rows();
     const int ownLines = firstRow * blocked::kLineBytes;
     float sums[ValuePanels * kPanelSums] = {};
     HALF_NO_UNROLL
     for (int block = 0; block < work.blocks; ++block) {
-      float scores[kPanelSums] = {};
-      HALF_NO_UNROLL
-      for (int panel = 0; panel < keyPanels; ++panel) {
-        const char* const keys = ring.next();
-        const int depth = problem.size - panel * kPanelSide;
-        if (!idle) Core::template multiply<false>(scores, queries + panel * kPanelBytes + ownLines, keys, depth);
+      const int key = (work.firstBlock + block) * kKeys;
+      if constexpr (Ordered) {
+        if (!idle && block > 0 && key % ordered::kSegmentKeys == 0)
+          earlier.takeTotals(softmax, job.scaling), earlier.takeSums(sums);
       }
-      const int key = (work.firstBlock + block) * kPanelSide;
-      if (!idle) {
-        if (needsAdjusting<Masked>(work, job.scaling, key, kPanelSide))
-          softmax.adjust(scores, key, job.scaling.prescale, problem.mask.keyStride);
-        if (softmax.weigh(scores, job.scaling.rate)) softmax.rescale(sums);
-        storeWeights(weights, firstRow, scores);
-      }
+      float scores[kParts * kPanelSums] = {};
       HALF_UNROLL
-      for (int panel = 0; panel < ValuePanels; ++panel) {
-        if (panel * kPanelSide >= problem.valueSize) continue;
-        const char* const values = ring.next();
-        if (!idle)
-          Core::template multiply<true>(sums + panel * kPanelSums, weights + ownLines, values, work.length - key);
+      for (int part = 0; part < kParts; ++part) {
+        HALF_NO_UNROLL
+        for (int panel = 0; panel < keyPanels; ++panel) {
+          const char* const keys = ring.next();
+          if (idle) continue;
+          Core::template multiply<false>(scores + part * kPanelSums, queries + panel * kPanelBytes + ownLines, keys,
+                                         problem.size - panel * kPanelSide);
+        }
+      }
+      if (!idle) {
+        if (needsAdjusting<Masked>(work, job.scaling, key, kKeys))
+          softmax.adjust(scores, key, job.scaling, problem.mask.keyStride);
+        if (softmax.weigh(scores, job.scaling)) softmax.rescale(sums);
+        HALF_UNROLL
+        for (int part = 0; part < kParts; ++part)
+          storeWeights(weights + part * kPanelBytes, firstRow, scores + part * kPanelSums);
+      }
+      HALF_NO_UNROLL
+      for (int part = 0; part < kParts; ++part) {
+        HALF_UNROLL
+        for (int panel = 0; panel < ValuePanels; ++panel) {
+          if (panel * kPanelSide >= problem.valueSize) continue;
+          const char* const values = ring.next();
+          if (idle) continue;
+          Core::template multiply<true>(sums + panel * kPanelSums, weights + part * kPanelBytes + ownLines, values,
+                                        work.length - key - part * kPanelSide);
+        }
       }
     }
-    if (!idle) storeRows(job, work, number, firstRow, softmax, sums);
+    if (!idle) storeRows<Core>(job, work, number, firstRow, softmax, earlier, sums);
   }
 };
 
 /// More than one stage pays only where the `Core` copies asynchronously.
-template <class Core, bool Masked>
+template <class Core, bool Masked, bool Ordered>
 void attendInBlocks(Context& context, const AttentionProblem& problem, int mostStages) {
-  constexpr int kNarrowPanels = 2, kResidentBlocks = 2;
-  const int fixed = 1 + panelsFor(problem.size);
+  constexpr int kWidePanels = panelsFor(kLargestHead), kResidentBlocks = 2;
+  const bool narrow =
+      panelsFor(Ordered ? greater(problem.size, problem.valueSize) : problem.valueSize) <= kNarrowPanels;
+  const int parts = panelsInBlock(narrow ? kNarrowPanels : kWidePanels, Ordered),
+            fixed = parts + panelsFor(problem.size);
   const int stages =
       lesser(static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kPanelBytes - fixed, mostStages);
-  runInBands(context, problem, {kPanelSide, kPanelSide, kResidentBlocks * context.multiprocessors()},
-             [&](const Job& job) {
-               const Grid grid = {job.schedule.works(), kWarps * context.warpWidth(),
-                                  static_cast<std::size_t>(fixed + stages) * kPanelBytes};
-               if (panelsFor(problem.valueSize) <= kNarrowPanels) {
-                 launch(BlockedKernel<Core, kNarrowPanels, Masked>{job, stages}, grid, context.stream());
-               } else {
-                 launch(BlockedKernel<Core, panelsFor(kLargestHead), Masked>{job, stages}, grid, context.stream());
-               }
-             });
+  const Geometry geometry = {kPanelSide, parts * kPanelSide, kResidentBlocks * context.multiprocessors()};
+  runInBands<Ordered>(context, problem, geometry, [&](const Job& job) {
+    const Grid grid = {job.schedule.works(), kWarps * context.warpWidth(),
+                       static_cast<std::size_t>(fixed + stages) * kPanelBytes};
+    narrow ? launch(BlockedKernel<Core, kNarrowPanels, Masked, Ordered>{job, stages}, grid, context.stream())
+           : launch(BlockedKernel<Core, kWidePanels, Masked, Ordered>{job, stages}, grid, context.stream());
+  });
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::attention

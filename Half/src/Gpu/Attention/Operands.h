@@ -43,6 +43,14 @@ inline Heads<const half> rowsOf(Context& context, const View& view, const Extent
   return {rows.data, rows.tokenStride, rows.headStride, rows.sequenceStride};
 }
 
+template <bool Masked>
+void attendAsGuarded(Context& context, const AttentionProblem& problem) {
+  if constexpr (kHasGuards<std::bool_constant<Masked>>) {
+    if (reproducible()) return gpu::attend<Masked, true>(context, problem);
+  }
+  gpu::attend<Masked, false>(context, problem);
+}
+
 /// `operands` are the queries, keys, values and any mask, none of them empty.
 template <int Count>
 void attendViews(Context& context, const AttentionShape& shape, View (&operands)[Count], const Extents* extents,
@@ -62,10 +70,10 @@ void attendViews(Context& context, const AttentionShape& shape, View (&operands)
   const Extents result = {shape.valueSize, shape.queries, shape.heads, shape.sequences};
   bool direct = shape.valueSize % kPackSize == 0 && findRows(destination, result, problem.out);
   for (const View& operand : operands) direct &= !operand.overlaps(destination);
-  if (direct) return gpu::attend<kMasked>(context, problem);
+  if (direct) return attendAsGuarded<kMasked>(context, problem);
   const View padded = paddedLike(context, destination, result);
   findRows(padded, result, problem.out);
-  gpu::attend<kMasked>(context, problem);
+  attendAsGuarded<kMasked>(context, problem);
   copyView(context, destination.copyKernels, destination, padded);
 }
 

@@ -13,8 +13,10 @@ template <int WarpLanes>
 struct PlainCore : OneRowEach<PlainCore<WarpLanes>, WarpLanes>, blocked::CopyThroughRegisters {
   static constexpr int kLanes = WarpLanes, kColumns = kWarpRows * kPanelSide / kLanes;
 
-  static HALF_KERNEL_FUNC int keyOf(int lane, int i) { return lane / kWarpRows * kColumns + i; }
-  static HALF_KERNEL_FUNC int valueOf(int lane, int i) { return keyOf(lane, i % kColumns) + i / kColumns * kPanelSide; }
+  static HALF_KERNEL_FUNC int keyOf(int lane, int i) {
+    return lane / kWarpRows * kColumns + i % kColumns + i / kColumns * kPanelSide;
+  }
+  static HALF_KERNEL_FUNC int valueOf(int lane, int i) { return keyOf(lane, i); }
 
   template <bool Values>
   static HALF_KERNEL_FUNC void multiply(float* sums, const char* a, const char* b, int depth) {

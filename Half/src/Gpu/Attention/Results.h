@@ -6,14 +6,9 @@
 #define HALF_GPU_ATTENTION_RESULTS_H
 
 #include "../Gemm/Epilogue.h"
-#include "Softmax.h"
+#include "OrderedSoftmax.h"
 
 namespace Half::HALF_ISA::internal::gpu::attention {
-
-/// What a split has learnt of a row, beside its sums.
-struct RowTotal {
-  float maximum, total;
-};
 
 /// All that a kernel is given. Every operand's rows are aligned, and the destination's hold whole packs.
 struct Job {
@@ -23,34 +18,42 @@ struct Job {
   /// For each row of each work; null with a single split.
   RowTotal* totals;
   float* partials;
+  /// For EarlierSegments.
+  int zero = 0;
 
   HALF_KERNEL_FUNC Index slotOf(int work, int row) const { return Index{work} * schedule.rows() + row; }
   HALF_KERNEL_FUNC float* partialsAt(Index slot) const { return partials + slot * Schedule::pitchOf(problem); }
 };
 
 /// A query that sees no key gives +0, whatever the hidden values are.
-HALF_KERNEL_FUNC float average(float sum, float total, float reciprocal) { return total == 0 ? 0 : sum * reciprocal; }
+struct Averaging {
+  float total, reciprocal;
+
+  HALF_KERNEL_FUNC explicit Averaging(float weights) : total(weights), reciprocal(quickReciprocal(weights)) {}
+  HALF_KERNEL_FUNC float operator()(float sum) const { return total == 0 ? 0 : sum * reciprocal; }
+};
 
 /// Stores a warp's rows. `Fragments::storeRow(sums, r, finish, to, count)` rounds and stores one of them; every lane
 /// calls it, with a count of 0 if its row does not exist.
-template <class Fragments, bool Masked, int N>
-HALF_KERNEL_FUNC void storeRows(const Job& job, const Work& work, int number, int firstRow,
-                                const Softmax<Fragments, Masked>& softmax, const float (&sums)[N]) {
+template <class Fragments, class Softmax, class Segments, int N>
+HALF_KERNEL_FUNC void storeRows(const Job& job, const Work& work, int number, int firstRow, Softmax& softmax,
+                                [[maybe_unused]] Segments& earlier, float (&sums)[N]) {
+  constexpr bool kOrdered = !std::is_same_v<Segments, OneSegment>;
+  Array<RowTotal, Fragments::kRows> totals;
+  if constexpr (kOrdered) totals = earlier.finish(softmax, sums, job.scaling);
   HALF_UNROLL
   for (int r = 0; r < Fragments::kRows; ++r) {
     const int place = firstRow + Fragments::rowOf(laneIndex(), r);
     const Row row = job.schedule.row(job.problem, work, place);
     const int count = row.exists ? Schedule::pitchOf(job.problem) : 0;
-    const float total = softmax.total(r);
+    if constexpr (!kOrdered) totals[r] = {softmax.maximum(r), softmax.total(r)};
     if (job.partials == nullptr) {
-      const float reciprocal = quickReciprocal(total);
-      Fragments::storeRow(
-          sums, r, [&](float sum) { return average(sum, total, reciprocal); },
-          job.problem.out.at(work.sequence, row.head, row.query), count);
+      Fragments::storeRow(sums, r, std::conditional_t<kOrdered, ordered::Averaging, Averaging>(totals[r].total),
+                          job.problem.out.at(work.sequence, row.head, row.query), count);
     } else if (row.exists) {
       const Index slot = job.slotOf(number, place);
       const int own = Fragments::valueOf(laneIndex(), 0);
-      if (own == 0) job.totals[slot] = {softmax.maximum(r), total};
+      if (own == 0) job.totals[slot] = totals[r];
       float* const to = job.partialsAt(slot) + own;
       HALF_UNROLL
       for (int i = 0; i < N; ++i) {
@@ -82,7 +85,8 @@ struct OneRowEach {
   friend Derived;
 };
 
-/// A team takes one pack of a row through all splits.
+/// A team takes one pack of a row through all splits. With `Ordered` it is a single thread.
+template <bool Ordered>
 struct MergeKernel {
   static constexpr int kMaxThreads = kBlockThreads;
 
@@ -110,26 +114,53 @@ struct MergeKernel {
     Index tile = globalThread();
     const Index member = team.takeDigit(tile), column = packs.takeDigit(tile) * kPackSize;
     const auto place = static_cast<int>(rows.takeDigit(tile));
-    const Work work = schedule.work(job.problem, static_cast<int>(lesser(tile, schedule.bandTiles.divisor - 1)));
+    const Work work =
+        schedule.work<Ordered>(job.problem, static_cast<int>(lesser(tile, schedule.bandTiles.divisor - 1)));
     const Row row = schedule.row(job.problem, work, place);
     const bool exists = row.exists && tile < schedule.bandTiles.divisor;
     State state = {{kNoMaximum, 0}, job.scaling.rate, {}};
-    for (Index split = member; exists && split < schedule.splits.divisor; split += team.divisor) {
+    const auto stateOf = [&](Index split) {
       const Index slot = job.slotOf(static_cast<int>(split * schedule.bandTiles.divisor + tile), place);
-      merge(state, {job.totals[slot], state.rate, unpack(loadAligned(job.partialsAt(slot) + column))});
+      return State{job.totals[slot], job.scaling.rate, unpack(loadAligned(job.partialsAt(slot) + column))};
+    };
+    if constexpr (Ordered) {
+      if (exists) joinSegments(state, stateOf);
+    } else {
+      for (Index split = member; exists && split < schedule.splits.divisor; split += team.divisor)
+        merge(state, stateOf(split));
+      state = mergeTeam<MergeKernel>(state, static_cast<int>(team.divisor));
     }
-    state = mergeTeam<MergeKernel>(state, static_cast<int>(team.divisor));
     if (!exists || member > 0) return;
-    const float reciprocal = 1 / state.row.total;
+    const std::conditional_t<Ordered, ordered::Averaging, Averaging> average(state.row.total);
     HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) state.sums[j] = average(state.sums[j], state.row.total, reciprocal);
+    for (int j = 0; j < kPackSize; ++j) state.sums[j] = average(state.sums[j]);
     storeAligned(job.problem.out.at(work.sequence, row.head, row.query) + column, rounded<half>(state.sums),
                  {0, kPackSize});
+  }
+
+  /// Several loads are under way at once, since each segment must wait for the one before.
+  template <class StateOf>
+  HALF_KERNEL_FUNC void joinSegments(State& state, StateOf stateOf) const {
+    constexpr int kAtOnce = 16;
+    const Index splits = job.schedule.splits.divisor;
+    HALF_NO_UNROLL
+    for (Index first = 0; first < splits; first += kAtOnce) {
+      Array<State, kAtOnce> next;
+      HALF_UNROLL
+      for (int u = 0; u < kAtOnce; ++u) next[u] = stateOf(lesser(first + u, splits - 1));
+      HALF_UNROLL
+      for (int u = 0; u < kAtOnce; ++u) {
+        if (first + u >= splits) break;
+        const ordered::Joining joining = join(state.row, next[u].row, job.scaling);
+        HALF_UNROLL
+        for (int j = 0; j < kPackSize; ++j) state.sums[j] = joining(state.sums[j], next[u].sums[j]);
+      }
+    }
   }
 };
 
 /// Calls `queue(job)` for each band of tiles, and merges its splits.
-template <class Queue>
+template <bool Ordered, class Queue>
 void runInBands(Context& context, const AttentionProblem& problem, const Geometry& geometry, Queue queue) {
   Job job = {problem, Schedule::of(problem, geometry), Scaling::of(problem), nullptr, nullptr};
   Schedule& schedule = job.schedule;
@@ -145,8 +176,8 @@ void runInBands(Context& context, const AttentionProblem& problem, const Geometr
     // Few packs would leave most of the GPU waiting for their loads, so a team shares each one's splits.
     const Index packs = schedule.bandTiles.divisor * schedule.rows() * pitch / kPackSize;
     const Index wanted = divideUp(Index{context.multiprocessors()} * kBlockThreads, packs);
-    const Index team = Index{1} << log2Up(lesser<Index>(lesser(wanted, splits), context.warpWidth()));
-    launch(MergeKernel{job, Divider::by(team), Divider::by(pitch / kPackSize), Divider::by(schedule.rows())},
+    const Index team = Ordered ? 1 : Index{1} << log2Up(lesser<Index>(lesser(wanted, splits), context.warpWidth()));
+    launch(MergeKernel<Ordered>{job, Divider::by(team), Divider::by(pitch / kPackSize), Divider::by(schedule.rows())},
            gridOf(packs * team), context.stream());
   }
 }

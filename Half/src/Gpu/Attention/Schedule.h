@@ -7,7 +7,9 @@
 #ifndef HALF_GPU_ATTENTION_SCHEDULE_H
 #define HALF_GPU_ATTENTION_SCHEDULE_H
 
+#include "../../Accumulate/OrderedSoftmax.h"
 #include "../../Shape/Attention.h"
+#include "../../Shape/Reproducible.h"
 #include "../Gemm/Problem.h"
 
 namespace Half::HALF_ISA::internal::gpu::attention {
@@ -55,16 +57,19 @@ struct Schedule {
     const Index blocks = divideUp(span, geometry.blockKeys) + (span < shape.keys ? 1 : 0);
     constexpr int kMostTerms = kMaxBlocksPerSum * kBlockDepth;
     const Index least = span <= kMostTerms ? 1 : divideUp(blocks, kMostTerms / geometry.blockKeys);
-    Schedule schedule = {Divider::by(geometry.blockKeys),
-                         Divider::by(heads),
-                         Divider::by(down),
-                         Divider::by(shape.heads / heads),
-                         Divider::by(shape.group()),
-                         Divider::by(chooseSplits(tiles, blocks, least, geometry.residentTiles)),
-                         {},
-                         queries,
-                         tiles,
-                         0};
+    const Index segments = divideUp(span, ordered::kSegmentKeys) + (span < shape.keys ? 1 : 0);
+    Schedule schedule = {
+        Divider::by(geometry.blockKeys),
+        Divider::by(heads),
+        Divider::by(down),
+        Divider::by(shape.heads / heads),
+        Divider::by(shape.group()),
+        Divider::by(reproducible() ? chooseOrderedSplits(tiles, blocks, segments, geometry.residentTiles)
+                                   : chooseSplits(tiles, blocks, least, geometry.residentTiles)),
+        {},
+        queries,
+        tiles,
+        0};
     schedule.bandTiles = Divider::by(lesser(tiles, schedule.largestBand(shape, geometry)));
     return schedule;
   }
@@ -74,6 +79,8 @@ struct Schedule {
   /// The floats from one row of partial sums to the next.
   static HALF_FUNC int pitchOf(const AttentionShape& shape) { return (shape.valueSize + kPackSize - 1) & -kPackSize; }
 
+  /// With `Ordered`, a split is one segment, unless there is only one split.
+  template <bool Ordered>
   HALF_KERNEL_FUNC Work work(const AttentionShape& shape, int number) const {
     Index tile = firstTile + bandTiles.takeDigit(number);
     const auto turn = static_cast<int>(tilesDown.takeDigit(tile));
@@ -92,6 +99,13 @@ struct Schedule {
     const int end = quotientUp(last.end, blockKeys), share = quotientUp(end - begin, splits);
     work.firstBlock = begin + number * share;
     work.blocks = greater(lesser(share, end - work.firstBlock), 0);
+    if (Ordered && splits.divisor > 1) {
+      int start = (first.begin / ordered::kSegmentKeys + number) * ordered::kSegmentKeys;
+      int stop = start + ordered::kSegmentKeys;
+      blockKeys.takeDigit(start), blockKeys.takeDigit(stop);
+      work.firstBlock = greater(begin, start);
+      work.blocks = greater(lesser(stop, end) - work.firstBlock, 0);
+    }
     return work;
   }
 
@@ -108,14 +122,22 @@ struct Schedule {
     return n;
   }
 
+  /// Each in the time of a block of keys.
+  static constexpr Index kTileSetUp = 2, kMerging = 4;
+
+  static Index timeOf(Index tiles, Index blocks, Index parts, Index resident) {
+    return divideUp(tiles * parts, resident) * (divideUp(blocks, parts) + kTileSetUp) + (parts > 1 ? kMerging : 0);
+  }
+
+  /// The bits are the same either way.
+  static Index chooseOrderedSplits(Index tiles, Index blocks, Index segments, Index resident) {
+    return timeOf(tiles, blocks, segments, resident) < timeOf(tiles, blocks, 1, resident) ? segments : 1;
+  }
+
   /// More than the `least` that the accumulators require, if that fills the GPU better.
   static Index chooseSplits(Index tiles, Index blocks, Index least, Index resident) {
-    // Each in the time of a block of keys.
-    constexpr Index kTileSetUp = 2, kMerging = 4;
     constexpr Index kMostWaves = 4;
-    const auto time = [&](Index parts) {
-      return divideUp(tiles * parts, resident) * (divideUp(blocks, parts) + kTileSetUp) + (parts > 1 ? kMerging : 0);
-    };
+    const auto time = [&](Index parts) { return timeOf(tiles, blocks, parts, resident); };
     Index best = least;
     for (Index waves = 1; waves <= kMostWaves; ++waves) {
       const Index parts = lesser(waves * resident / tiles, blocks);

@@ -4,6 +4,7 @@
 #ifndef HALF_GPU_CUDA_ENGINES_H
 #define HALF_GPU_CUDA_ENGINES_H
 
+#include "../Attention/ModelCore.h"
 #include "AttentionCore.h"
 #include "Hopper/AttentionLaunch.h"
 #include "Hopper/Launch.h"
@@ -25,20 +26,42 @@ Throughput throughputOf(const Context& context) {
   return {onHopper ? hopper::kThroughput : rate, rate / 2, onHopper};
 }
 
-template <class Epilogue>
-void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
-  if (hopper::accepts(problem) && hopper::available<Epilogue>(context.device())) {
-    hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
-  } else {
-    blocked::multiply<blocked::CudaCore>(context, problem, epilogue, blockedThroughput(context));
-  }
+/// Whether a kernel's mma.sync has the arithmetic of wgmma. It has on Hopper, unless the kernel was built for a GPU
+/// before Ampere, and so takes shorter steps.
+template <class Kernel>
+bool multipliesAsHopper(const Device& device) {
+  struct Image {
+    cudaFuncAttributes attributes = {};
+    Image() {
+      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(entry<Kernel>)), "loading a kernel");
+    }
+  };
+  static PerDevice<Image> images;
+  constexpr int kAmpere = 80;
+  return device.properties.major == 9 && images.get(device.number).attributes.ptxVersion >= kAmpere;
 }
 
-template <bool Masked>
+template <class Epilogue>
+void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+  if (hopper::accepts(problem) && hopper::available<Epilogue>(context.device()))
+    return hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
+  if constexpr (kHasGuards<Epilogue>) {
+    if (acrossDevices() && !multipliesAsHopper<blocked::Kernel<blocked::CudaCore, Epilogue>>(context.device()))
+      return blocked::multiplyAsHopper(context, problem, epilogue);
+  }
+  blocked::multiply<blocked::CudaCore>(context, problem, epilogue, blockedThroughput(context));
+}
+
+template <bool Masked, bool Ordered>
 void attend(Context& context, const AttentionProblem& problem) {
-  if (hopper::attend<Masked>(context, problem)) return;
+  if (hopper::attend<Masked, Ordered>(context, problem)) return;
+  if constexpr (Ordered) {
+    using Kernel = attention::BlockedKernel<attention::CudaCore, attention::kNarrowPanels, Masked, Ordered>;
+    if (acrossDevices() && !multipliesAsHopper<Kernel>(context.device()))
+      return attention::attendInBlocks<attention::ModelCore<32>, Masked, Ordered>(context, problem, 1);
+  }
   constexpr int kAsynchronousStages = 4;
-  attention::attendInBlocks<attention::CudaCore, Masked>(
+  attention::attendInBlocks<attention::CudaCore, Masked, Ordered>(
       context, problem, context.device().properties.major >= 8 ? kAsynchronousStages : 1);
 }
 

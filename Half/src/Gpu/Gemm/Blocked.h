@@ -16,6 +16,7 @@
 #ifndef HALF_GPU_GEMM_BLOCKED_H
 #define HALF_GPU_GEMM_BLOCKED_H
 
+#include "../../Shape/Reproducible.h"
 #include "Epilogue.h"
 
 namespace Half::HALF_ISA::internal::gpu::blocked {
@@ -273,7 +274,7 @@ struct Kernel {
   }
 };
 
-/// Splits the depth as far as the accumulators require, and further while that shortens the estimate.
+/// Splits the depth as far as the accumulators require, and without a guard further while that shortens the estimate.
 inline Index chooseSplits(const Problem& problem, Index residentBlocks, double blockClocks, int multiprocessors) {
   const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, kTileColumns) * problem.batches;
   const double resultBytes = 4.0 * problem.a.width * problem.b.width * problem.batches;
@@ -284,7 +285,7 @@ inline Index chooseSplits(const Problem& problem, Index residentBlocks, double b
   };
   const Index least = divideUp(problem.blocks(), kMaxBlocksPerSum);
   Index best = least;
-  for (Index waves = 1; waves <= 4; ++waves) {
+  for (Index waves = 1; waves <= 4 && !reproducible(); ++waves) {
     const Index splits = lesser(waves * residentBlocks / tiles, problem.blocks());
     if (splits > least && clocks(splits) < clocks(best)) best = splits;
   }

@@ -74,7 +74,7 @@ class Preparation {
       return axis < 0 || strides.empty() ? 0 : strides[axis];
     };
     StridedIndices indices;
-    for (const TensorIndex& index : shape.indices) {
+    for (const TensorIndex& index : shape.inOrderOfTerms()) {
       if (index.extent <= 1) continue;
       indices.push({index.extent,
                     {index.inA >= 0, index.inB >= 0},
@@ -125,7 +125,7 @@ void contract(Context& context, const ContractionIndices& shape, View (&operands
   const Finish epilogue = epilogueOf<Product, Instructions>(problem, tree, leaves, destination.view(), hook);
   if (problem.depth == 0) {
     throughPartials(context, epilogue, problem.batches, 0, [](const Finish&) {});
-  } else if (thin::suits(problem, facts.throughput)) {
+  } else if (!reproducible() && thin::suits(problem, facts.throughput)) {
     thin::multiply(context, problem, epilogue);
   } else {
     multiply(context, problem, epilogue);

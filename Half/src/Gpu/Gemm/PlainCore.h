@@ -8,6 +8,11 @@
 
 namespace Half::HALF_ISA::internal::gpu::blocked {
 
+HALF_KERNEL_FUNC half elementAt(const char* operand, bool depthMajor, int row, int k) {
+  const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;
+  return reinterpret_cast<const half*>(operand + packOffset(line, position / kPackSize))[position % kPackSize];
+}
+
 /// A thread has every sixteenth row and every eighth column of the tile.
 class PlainCore : public CopyThroughRegisters {
  public:
@@ -27,10 +32,10 @@ class PlainCore : public CopyThroughRegisters {
     for (int k = 0; k < kBlockDepth; ++k) {
       Array<float, kRows> left;
       HALF_UNROLL
-      for (int i = 0; i < kRows; ++i) left[i] = element(a, aDepthMajor_, firstRow() + i * kRowStep, k);
+      for (int i = 0; i < kRows; ++i) left[i] = elementAt(a, aDepthMajor_, firstRow() + i * kRowStep, k);
       HALF_UNROLL
       for (int j = 0; j < kColumns; ++j) {
-        const float right = element(b, bDepthMajor_, firstColumn() + j * kColumnStep, k);
+        const float right = elementAt(b, bDepthMajor_, firstColumn() + j * kColumnStep, k);
         HALF_UNROLL
         for (int i = 0; i < kRows; ++i) sums_[j][i] += left[i] * right;
       }
@@ -49,17 +54,12 @@ class PlainCore : public CopyThroughRegisters {
     }
   }
 
- private:
+ protected:
   static constexpr int kRowStep = 16, kColumnStep = kThreads / kRowStep;
   static constexpr int kRows = kTileRows / kRowStep, kColumns = kTileColumns / kColumnStep;
 
   static HALF_KERNEL_FUNC int firstRow() { return threadIndex() % kRowStep; }
   static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / kRowStep; }
-
-  static HALF_KERNEL_FUNC float element(const char* operand, bool depthMajor, int row, int k) {
-    const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;
-    return reinterpret_cast<const half*>(operand + packOffset(line, position / kPackSize))[position % kPackSize];
-  }
 
   bool aDepthMajor_, bDepthMajor_, idle_;
   float sums_[kColumns][kRows] = {};

@@ -5,6 +5,7 @@
 #ifndef HALF_GPU_GEMM_PLANNER_H
 #define HALF_GPU_GEMM_PLANNER_H
 
+#include "../../Shape/Reproducible.h"
 #include "Problem.h"
 
 #include <optional>
@@ -161,6 +162,14 @@ class Planner {
   AxisList chooseDepth(const Plan& plan, const AxisList& summed) const {
     if (summed.empty()) return summed;
     const bool direct[2] = {!plan.repacked[0], !plan.repacked[1]};
+    if (reproducible()) {
+      AxisList start;
+      for (const int i : chain(summed[0], summed, direct)) {
+        if (i != summed[start.size()]) break;
+        start.push(i);
+      }
+      return start;
+    }
     for (int operand = 0; operand < 2; ++operand) {
       if (direct[operand] && summed.contains(unitIndex(operand))) return chain(unitIndex(operand), summed, direct);
     }
@@ -180,16 +189,20 @@ class Planner {
       if (plan.followsResult) plan.side[operand] = evenStart(plan.side[operand]);
       if (facts_.fixedFirst && plan.side[operand] != free) return false;
     }
-    // Summed indices follow the operand with more free elements, so that repacking it moves long runs.
+    // Summed indices follow the operand with more free elements, so that repacking it moves long runs. Under a
+    // guard they stay in the order in which they were given.
     const int larger = extentOf(plan.side[0]) >= extentOf(plan.side[1]) ? 0 : 1;
+    const auto place = [&](int i) { return reproducible() ? Index{i} : std::abs(indices_[i].stride[larger]); };
     AxisList summed;
-    for (const int i : axesSortedBy(indices_.size(), [&](int j) { return std::abs(indices_[j].stride[larger]); })) {
+    for (const int i : axesSortedBy(indices_.size(), place)) {
       if (indices_[i].summed()) summed.push(i);
     }
     plan.depth = chooseDepth(plan, summed);
     for (const int i : summed) {
       if (!plan.depth.contains(i)) plan.terms.push(i);
     }
+    // Each term is padded to whole blocks, which would regroup the products.
+    if (reproducible() && !plan.terms.empty() && extentOf(plan.depth) % kBlockDepth != 0) return false;
     for (const int i : byResult([](const StridedIndex& index) { return !index.summed(); })) {
       if (!plan.side[0].contains(i) && !plan.side[1].contains(i)) plan.batches.push(i);
     }

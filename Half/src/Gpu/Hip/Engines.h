@@ -4,6 +4,7 @@
 #ifndef HALF_GPU_HIP_ENGINES_H
 #define HALF_GPU_HIP_ENGINES_H
 
+#include "../Attention/ModelCore.h"
 #include "AttentionCore.h"
 #include "Core.h"
 
@@ -22,14 +23,21 @@ Throughput throughputOf(const Context& context) {
 
 template <class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+  if constexpr (kHasGuards<Epilogue>) {
+    if (acrossDevices()) return blocked::multiplyAsHopper(context, problem, epilogue);
+  }
   blocked::multiply<HipCore>(context, problem, epilogue, throughputOf<Epilogue>(context).aligned);
 }
 
 struct HipAttentionCore : amd::AttentionCore<amd::kTarget.unit(), amd::kTarget.waveWidth()> {};
+struct HipModelCore : attention::ModelCore<amd::kTarget.waveWidth()> {};
 
-template <bool Masked>
+template <bool Masked, bool Ordered>
 void attend(Context& context, const AttentionProblem& problem) {
-  attention::attendInBlocks<HipAttentionCore, Masked>(context, problem, 1);
+  if constexpr (Ordered) {
+    if (acrossDevices()) return attention::attendInBlocks<HipModelCore, Masked, Ordered>(context, problem, 1);
+  }
+  attention::attendInBlocks<HipAttentionCore, Masked, Ordered>(context, problem, 1);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

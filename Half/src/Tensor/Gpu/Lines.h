@@ -8,6 +8,7 @@
 #include "../../Gpu/Reducers.h"
 #include "../../Gpu/Scan.h"
 #include "../../Gpu/Statistics.h"
+#include "../../Gpu/Tallied.h"
 #include "Lower.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -105,29 +106,53 @@ inline Lines gatherDiagonal(Context& context, Views leaves, const Extents& exten
   return lines;
 }
 
+/// Calls `use` with the node's reducer or, under a `Reproducible`, with one that is the same in any order.
+template <class Xpr, class Use>
+void withReducer(const Xpr& xpr, Use use) {
+  using Reducer = ReducerFor<Xpr>;
+  using Facts = ReducerOf<decltype(eigenReducerOf(xpr))>;
+  using Out = typename Reducer::Output;
+  Reducer reducer = {};
+  if constexpr (Facts::kIsDispersion) reducer.dispersion = {xpr.reducer().correction};
+  if constexpr (kHasGuards<Xpr> && std::is_same_v<typename Reducer::Input, half>) {
+    if constexpr (Facts::kIsDispersion) {
+      using Dispersion = tallied::Dispersion<Facts::kKind == ReducerKind::StandardDeviation>;
+      if (reproducible()) return use(TalliedReducer<Dispersion, Out>{{}, {xpr.reducer().correction}});
+    } else if constexpr (Facts::kKind == ReducerKind::LogSumExp) {
+      if (reproducible()) return use(TalliedReducer<tallied::LogSumExp, Out>());
+    } else if constexpr (Facts::kKind == ReducerKind::Product) {
+      if (reproducible()) return use(TalliedReducer<tallied::Product, Out>());
+    } else if constexpr (Facts::kKind == ReducerKind::Sum && kIsKind<Xpr, Kind::Scan>) {
+      if (reproducible()) return use(ExactSumReducer<Out, false>());
+    }
+  }
+  use(reducer);
+}
+
 template <class Xpr>
 void evaluateReduction(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
-  using Reducer = ReducerFor<Xpr>;
-  const Extents extents = evaluation.extents(xpr.expression());
-  Reducer reducer = {};
-  if constexpr (ReducerOf<decltype(eigenReducerOf(xpr))>::kIsDispersion)
-    reducer.dispersion = {xpr.reducer().correction};
-  if (productOf(extents) == 0) return fill(evaluation, destination, reducer.finish(Reducer::identity(), 0));
-  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
-  const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
-  const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));
-  auto* const output = destination.denseData<ScalarOf<Xpr>>();
-  reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output,
-                  reducer);
+  withReducer(xpr, [&](auto reducer) {
+    using Reducer = decltype(reducer);
+    const Extents extents = evaluation.extents(xpr.expression());
+    if (productOf(extents) == 0) return fill(evaluation, destination, reducer.finish(Reducer::identity(), 0));
+    Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
+    const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
+    const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));
+    auto* const output = destination.denseData<ScalarOf<Xpr>>();
+    reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output,
+                    reducer);
+  });
 }
 
 template <class Xpr>
 void evaluateScan(Evaluation& evaluation, const Xpr& xpr, Destination& destination) {
-  using Reducer = ReducerFor<Xpr>;
-  Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
-  auto* const output = destination.denseData<ScalarOf<Xpr>>();
-  scan<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination),
-                linesOf(xpr, operand.extents()), xpr.exclusive(), output);
+  withReducer(xpr, [&](auto reducer) {
+    using Reducer = decltype(reducer);
+    Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
+    auto* const output = destination.denseData<ScalarOf<Xpr>>();
+    scan<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination),
+                  linesOf(xpr, operand.extents()), xpr.exclusive(), output);
+  });
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

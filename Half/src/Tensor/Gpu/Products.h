@@ -60,7 +60,7 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
                                                     kRowOperand);
     } else {
       if constexpr (kIsEinsum<Xpr>) {
-        if (const LoneSums sums(shape); sums.beatsMatrixCores())
+        if (const LoneSums sums(shape); !reproducible() && sums.beatsMatrixCores())
           return sums.assign<Product, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
       }
       contract<Product, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),

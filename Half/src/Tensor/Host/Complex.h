@@ -64,7 +64,9 @@ class WidenedEvaluator : Rewritten<Op, Result>,
  public:
   WidenedEvaluator(const Op& op, const Device& device)
       : Owner{std::make_shared<const typename Owner::Type>(Owner::rewrite(op))},
-        Eigen::TensorEvaluator<const typename Owner::Type, Device>(*Owner::expression, device) {}
+        Eigen::TensorEvaluator<const typename Owner::Type, Device>(*Owner::expression, device) {
+    refuseIfReproducible(kComplexHasNoOrder);
+  }
 };
 
 template <int Part>

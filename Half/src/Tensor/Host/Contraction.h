@@ -41,7 +41,7 @@ class ContractionEvaluator : public KernelEvaluator<ContractionEvaluator<Op, Lhs
 
  private:
   static bool hasLoneSums(const ContractionIndices& indices) {
-    return indices.afterLoneSums().depth() < indices.depth();
+    return !reproducible() && indices.afterLoneSums().depth() < indices.depth();
   }
 
   void contractDense(const ContractionIndices& indices, const half* a, const half* b, Out* out) const {

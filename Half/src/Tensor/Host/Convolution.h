@@ -33,6 +33,10 @@ class ConvolutionEvaluator : public KernelEvaluator<ConvolutionEvaluator<Op, Inp
 
   void compute(typename Base::Scalar* out) const {
     const StoredOperand<half> values(input(), this->workers()), weights(kernel(), this->workers());
+    // A GPU convolves without its tensor cores, in the order that a CPU keeps across batches.
+    if (acrossDevices() && productOf(extentsIn(kernel())) > cpu::kLongestSlab)
+      refuseGuard("convolve takes at most 2^22 taps across devices");
+    const GuardScope scope(reproducible() ? Across::Batches : Across{});
     cpu::contract(windowsOf(extentsIn(input()), extentsIn(kernel()), extentsIn(*this), axes_), values.data(),
                   weights.data(), out, this->workers());
   }

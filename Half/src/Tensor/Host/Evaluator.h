@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "../../Shape/Reproducible.h"
 #include "../Shapes.h"
 #include "BufferEvaluator.h"
 #include "Devices.h"
@@ -83,6 +84,8 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
     const bool needsScratch =
         destination == nullptr || footprint_.overlaps(destination, bytes) || std::apply(anyOverlaps, operands_);
     if (needsScratch) destination = this->result_ = static_cast<Scalar*>(device_.allocate_temp(bytes));
+    // An asynchronous assignment comes here on one of the pool's threads.
+    const GuardScope scope(guard_);
     static_cast<const Derived&>(*this).compute(destination);
     return needsScratch;
   }
@@ -90,6 +93,7 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   std::tuple<Eigen::TensorEvaluator<const Operands, Device>...> operands_;
   Footprint footprint_;
   const Device& device_;
+  Across guard_ = guardInForce();
 };
 
 }  // namespace Half::HALF_ISA::internal::host

@@ -20,8 +20,8 @@ bool contractInPlace(ContractionIndices indices, const LaidOut& a, const LaidOut
   findStrides(a.layout(), indices.a, inA), findStrides(b.layout(), indices.b, inB);
   Contraction shape = indices.strided(inA, inB);
   fold(shape.batch, &ContractionAxis::c);
-  if (cpu::suitsDepthwise(shape)) {
-    fold(shape.m, &ContractionAxis::c), fold(shape.k, &ContractionAxis::a);
+  if (!acrossDevices() && cpu::suitsDepthwise(shape)) {
+    fold(shape.m, &ContractionAxis::c), foldTerms(shape, &ContractionAxis::a);
     cpu::multiplyDepthwise(shape, a.data(), b.data(), out, workers);
   } else {
     cpu::contract(std::move(shape), a.data(), b.data(), out, workers);

@@ -14,8 +14,10 @@ namespace Half::HALF_ISA::internal::host {
 template <class Op, class Reducer, class Input, class Device>
 class ScanEvaluator : public KernelEvaluator<ScanEvaluator<Op, Reducer, Input, Device>, Op, Device, Unwidened<Input>> {
   using Base = typename ScanEvaluator::KernelEvaluator;
-  using Running =
-      std::conditional_t<ReducerOf<Reducer>::kKind == ReducerKind::Sum, cpu::RunningSum, cpu::RunningProduct>;
+  using Out = ScalarOf<Op>;
+  static constexpr bool kSums = ReducerOf<Reducer>::kKind == ReducerKind::Sum;
+  using Running = std::conditional_t<kSums, cpu::RunningSum, cpu::RunningProduct>;
+  using UnderGuard = std::conditional_t<kSums, cpu::RunningExactSum<Out>, cpu::RunningTalliedProduct<Out>>;
 
  public:
   ScanEvaluator(const Op& op, const Device& device)
@@ -25,6 +27,9 @@ class ScanEvaluator : public KernelEvaluator<ScanEvaluator<Op, Reducer, Input, D
 
   void compute(typename Base::Scalar* out) const {
     withSource(this->template operand<0>(), [&](const cpu::Source& source) {
+      if constexpr (kHasGuards<Op>) {
+        if (reproducible()) return cpu::scan<UnderGuard>(source, lines_, exclusive_, out, this->workers());
+      }
       cpu::scan<Running>(source, lines_, exclusive_, out, this->workers());
     });
   }

@@ -10,6 +10,7 @@
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
 #include "../../Gpu/Normalise.h"
 #include "../../Gpu/Normalisers.h"
+#include "../../Gpu/Tallied.h"
 #include "../Gpu/Lines.h"
 #endif
 
@@ -39,10 +40,24 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
     return operands[0];
   }
 
+  auto underGuard() const {
+    if constexpr (Kind == Normalisation::LayerNorm) {
+      return tallied::LayerNorm<Scalar>{static_cast<float>(epsilon)};
+    } else if constexpr (Kind == Normalisation::RmsNorm) {
+      return tallied::RmsNorm<Scalar>{static_cast<float>(epsilon)};
+    } else {
+      return std::conditional_t<Kind == Normalisation::Softmax, tallied::Softmax<Scalar>,
+                                tallied::LogSoftmax<Scalar>>();
+    }
+  }
+
   template <class Input>
   void onCpu(const cpu::Workers& workers, Scalar* out, const Input& x) const {
     const host::StoredOperand<Scalar> input(x.evaluator, workers);
     const Lines lines = linesOf(x.extents());
+    if constexpr (kHasGuards<X>) {
+      if (reproducible()) return cpu::normaliseByTallies(input.data(), lines, underGuard(), out, workers);
+    }
     if constexpr (Kind == Normalisation::LayerNorm || Kind == Normalisation::RmsNorm) {
       cpu::normalise(input.data(), lines, cpu::LayerNormStep{epsilon, Kind == Normalisation::LayerNorm}, out, workers);
     } else {
@@ -63,11 +78,21 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
 
   template <class Rest>
   void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, Rest& rest, const X& x) const {
+    if constexpr (kHasGuards<X>) {
+      using Tallied = gpu::TalliedNormaliser<decltype(underGuard())>;
+      if (reproducible()) return normaliseOnGpu(Tallied{underGuard(), {}}, evaluation, destination, rest, x);
+    }
+    normaliseOnGpu(gpuNormaliser(), evaluation, destination, rest, x);
+  }
+
+  template <class Normaliser, class Rest>
+  void normaliseOnGpu(const Normaliser& normaliser, gpu::Evaluation& evaluation, gpu::Destination& destination,
+                      Rest& rest, const X& x) const {
     using Finish = typename Rest::Tree;
     gpu::Lowered<X> operand(evaluation, x);
     auto* const output = destination.denseData<typename Finish::Scalar>();
-    const gpu::Normalising<decltype(gpuNormaliser()), typename gpu::Lowered<X>::Tree, Finish> work = {
-        gpu::programFor<void>(evaluation, operand, destination), gpuNormaliser(),
+    const gpu::Normalising<Normaliser, typename gpu::Lowered<X>::Tree, Finish> work = {
+        gpu::programFor<void>(evaluation, operand, destination), normaliser,
         gpu::programFor<void>(evaluation, rest, destination), output};
     gpu::normalise(evaluation, work, linesOf(operand.extents()));
   }

@@ -25,12 +25,15 @@ class AttentionConsumer {
     const int firstRow = threadIndex() / 32 * attention::kWarpRows;
     Softmax softmax(job.problem, job.schedule, work, firstRow);
     Sums sums = {};
-    if (work.blocks > 0) addBlocks(work, softmax, sums);
-    attention::storeRows(job, work, number, firstRow, softmax, sums);
+    typename Segments::Memory memory;
+    Segments earlier(memory, job.zero);
+    if (work.blocks > 0) addBlocks(work, softmax, earlier, sums);
+    attention::storeRows<attention::QuadFragments>(job, work, number, firstRow, softmax, earlier, sums);
   }
 
  private:
-  using Softmax = attention::Softmax<attention::QuadFragments, Masked>;
+  using Softmax = attention::SoftmaxFor<attention::QuadFragments, Masked, Tile::kOrdered>;
+  using Segments = attention::SegmentsFor<attention::QuadFragments, Tile::kSize / 2, Tile::kOrdered>;
   using Scores = float[Tile::kKeys / 2];
   using Weights = std::uint32_t[Tile::kKeys / 4];
   using Sums = float[Tile::kSize / 2];
@@ -40,7 +43,8 @@ class AttentionConsumer {
   /// Named barriers: one for all consumers, and one for each one's turn.
   static constexpr int kConsumersMeet = 1, kFirstTurn = 2;
 
-  HALF_KERNEL_FUNC void addBlocks(const attention::Work& work, Softmax& softmax, Sums& sums) {
+  HALF_KERNEL_FUNC void addBlocks(const attention::Work& work, Softmax& softmax, [[maybe_unused]] Segments& earlier,
+                                  Sums& sums) {
     const Slot queries = ring_.nextQueries();
     const int lastKey = (work.firstBlock + work.blocks - 1) * Tile::kKeys;
     int key = work.firstBlock * Tile::kKeys;
@@ -54,8 +58,8 @@ class AttentionConsumer {
       if (key == lastKey) queries.emptied.arrive();
       const attention::Job& job = launch_.job;
       if (attention::needsAdjusting<Masked>(work, job.scaling, key, Tile::kKeys))
-        softmax.adjust(scores, key, job.scaling.prescale, job.problem.mask.keyStride);
-      return softmax.weigh(scores, job.scaling.rate);
+        softmax.adjust(scores, key, job.scaling, job.problem.mask.keyStride);
+      return softmax.weigh(scores, job.scaling);
     };
     const auto awaitSums = [&](const Slot& values) {
       awaitProducts<0>();
@@ -77,13 +81,20 @@ class AttentionConsumer {
       startScores(scores, queries, keys);
       startSums(sums, weights, values);
       passTurn();
+      const bool newSegment = Tile::kOrdered && key % ordered::kSegmentKeys == 0;
+      if constexpr (Tile::kOrdered) {
+        if (newSegment) earlier.takeTotals(softmax, launch_.job.scaling);
+      }
       const bool risen = weigh(keys, std::integral_constant<int, 1>());
       // This wait is a loop, which also keeps both compilers from putting the powers off until after the next wait.
       pin<Tile::kKeys / 2>(scores);
       next = filledStage();
       awaitSums(values);
       round(scores, weights);
-      if (risen) softmax.rescale(sums);
+      if constexpr (Tile::kOrdered) {
+        if (newSegment) earlier.takeSums(sums);
+      }
+      if (risen && !newSegment) softmax.rescale(sums);
     }
     if (work.length < lesser(key + Tile::kKeys, launch_.job.problem.keys)) clearValuesFrom(next, work.length - key);
     startSums(sums, weights, next);
@@ -176,7 +187,7 @@ __global__ void __launch_bounds__(Tile::kThreads, 1) attentionEntry(const HALF_G
     growRegisters<Tile::kConsumerRegisters>();
     if (warpgroup >= launch.consumers) return;
     AttentionConsumer<Tile, Masked> consumer(launch, warpgroup);
-    launch.forEachWork([&](int number, const attention::Work& work) { consumer.take(number, work); });
+    launch.forEachWork<Tile::kOrdered>([&](int number, const attention::Work& work) { consumer.take(number, work); });
   }
 }
 #else

@@ -41,23 +41,24 @@ bool attendInTiles(Context& context, const AttentionProblem& problem) {
   const auto* const kernel = reinterpret_cast<const void*>(attentionEntry<Tile, Masked>);
   static PerDevice<Engine> engines;
   if (engines.get(context.device().number, kernel, context.device(), Tile::kThreads).kernel == nullptr) return false;
-  attention::runInBands(context, problem, {Tile::kRows, Tile::kKeys, context.multiprocessors()},
-                        [&](const attention::Job& job) {
-                          launchAttention(context, kernel, job, Tile::kKeys, Tile::kThreads, Tile::kSharedBytes);
-                        });
+  attention::runInBands<Tile::kOrdered>(
+      context, problem, {Tile::kRows, Tile::kKeys, context.multiprocessors()}, [&](const attention::Job& job) {
+        launchAttention(context, kernel, job, Tile::kKeys, Tile::kThreads, Tile::kSharedBytes);
+      });
   return true;
 }
 
 /// Returns false if the engine cannot run here.
-template <bool Masked>
+template <bool Masked, bool Ordered>
 bool attend(Context& context, const AttentionProblem& problem) {
   if (context.device().properties.major != 9) return false;
   const int size = greater(problem.size, problem.valueSize);
   // Small heads spend more on softmax than on products, and so get a third warpgroup.
-  if (size <= 64) return attendInTiles<AttentionTile<64, 3, 128>, Masked>(context, problem);
-  if (size <= 96) return attendInTiles<AttentionTile<96, 2, 128>, Masked>(context, problem);
-  if (size <= 128) return attendInTiles<AttentionTile<128, 2, 128>, Masked>(context, problem);
-  return attendInTiles<AttentionTile<kLargestHead, 2, 80>, Masked>(context, problem);
+  if (size <= 64) return attendInTiles<AttentionTile<64, 3, 128, Ordered>, Masked>(context, problem);
+  if (size <= 96) return attendInTiles<AttentionTile<96, 2, 128, Ordered>, Masked>(context, problem);
+  if (size <= 128) return attendInTiles<AttentionTile<128, 2, 128, Ordered>, Masked>(context, problem);
+  return attendInTiles<AttentionTile<kLargestHead, 2, Ordered ? ordered::kLargeHeadKeys : 80, Ordered>, Masked>(
+      context, problem);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::hopper

@@ -11,8 +11,10 @@
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// For heads of up to `Size`, with 64 rows for each of so many consumer warpgroups.
-template <int Size, int Consumers, int BlockKeys>
+template <int Size, int Consumers, int BlockKeys, bool Ordered>
 struct AttentionTile {
+  static constexpr bool kOrdered = Ordered;
+  static_assert(!Ordered || BlockKeys == ordered::blockKeysFor(Size, Size));
   static constexpr int kSize = Size, kConsumers = Consumers, kKeys = BlockKeys;
   static constexpr int kRows = Consumers * kWarpgroupRows, kThreads = (Consumers + 1) * kWarpgroupThreads;
   /// The producer's warpgroup leaves its registers to the consumers.
@@ -42,13 +44,13 @@ struct AttentionLaunch {
 #endif
 
   /// Calls `take(number, work)` for each of this persistent block's works.
-  template <class Take>
+  template <bool Ordered, class Take>
   HALF_KERNEL_FUNC void forEachWork(Take take) const {
     const int leap = (clusterCount() - 1) * run + 1;
     HALF_NO_UNROLL
     for (int number = clusterIndex() * run; number < job.schedule.works();
          number += ((number + 1) & (run - 1)) != 0 ? 1 : leap)
-      take(number, job.schedule.work(job.problem, number));
+      take(number, job.schedule.work<Ordered>(job.problem, number));
   }
 };
 
@@ -107,7 +109,7 @@ HALF_KERNEL_FUNC void produceAttention(const AttentionLaunch& launch) {
                            cachePolicy(streamed));
     }
   };
-  launch.forEachWork([&](int, const attention::Work& work) {
+  launch.forEachWork<Tile::kOrdered>([&](int, const attention::Work& work) {
     const auto fillStage = [&](const CUtensorMap& map, int block) {
       const Corner corner = {0, (work.firstBlock + block) * Tile::kKeys, {work.keyHead, work.sequence, 0}};
       fill(ring.nextStage(), map, corner, Tile::kKeys, Tile::kKeyPanelBytes, launch.streamed);

@@ -31,7 +31,7 @@ class TilingSearch {
   HALF_NOINLINE Tiling best() const {
     struct Answer {
       const Capacity* capacity;
-      std::array<double, 9> question;
+      std::array<double, 10> question;
       Tiling tiling;
     };
     thread_local Answer recent[kRemembered] = {};
@@ -39,7 +39,7 @@ class TilingSearch {
     const decltype(Answer::question) question = {
         number(problem_.a.width),      number(problem_.b.width), number(blocks_), number(problem_.batches),
         number(problem_.b.depthMajor), number(floatProduct_),    number(bare_),   straddling(problem_.a),
-        straddling(problem_.b)};
+        straddling(problem_.b),        number(reproducible())};
     std::size_t hash = bare_ ? 1 : 0;
     for (const Index extent : {problem_.a.width, problem_.b.width, blocks_, problem_.batches})
       hash = hash * kHashFactor + static_cast<std::size_t>(extent);
@@ -66,7 +66,9 @@ class TilingSearch {
       if (!hasCodeFor(width)) continue;
       const Index tiles = down * divideUp(problem_.b.width, width) * problem_.batches;
       const auto offer = [&](int clusterM, int clusterK, Index splits) {
-        if (clusterK * splits >= leastSlices && clusterK * splits <= blocks_)
+        // A guard fixes the slices, which are added one after another.
+        const Index mostSlices = !reproducible() ? blocks_ : clusterK == 1 || splits == 1 ? leastSlices : 0;
+        if (clusterK * splits >= leastSlices && clusterK * splits <= mostSlices)
           visit(Tiling{width, clusterM, clusterK, splits, 0, 0, rows});
       };
       for (int clusterM = 1; clusterM <= lesser<Index>(down, lesser(width / kSwizzleLines, kLargestClusterM));

@@ -105,6 +105,7 @@ HALF_WGMMA(256, 128, 129, 130, 131, 132)
   }
 
 /// One step of 16 in depth, on two depth-major operands.
+HALF_WGMMA_SHARED(64, 32, 33, 34)
 HALF_WGMMA_SHARED(80, 40, 41, 42)
 HALF_WGMMA_SHARED(128, 64, 65, 66)
 
