@@ -41,6 +41,12 @@ inline std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high, int shif
 inline float quickExp2(float x) { return std::exp2(x); }
 inline float quickReciprocal(float x) { return 1 / x; }
 
+/// Reads both ends, so that a sanitizer sees a request outside a tensor.
+inline void prefetchBytes(const void* first, int count) {
+  const auto* const bytes = static_cast<const volatile char*>(first);
+  if (count > 0) static_cast<void>(bytes[0] + bytes[count - 1]);
+}
+
 template <class Functor>
 inline constexpr bool kHidesItsResult = false;
 

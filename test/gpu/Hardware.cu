@@ -59,6 +59,36 @@ TEST_CASE("expressions can be captured in a graph, scratch and all") {
   require(HALF_GPU_API(GraphDestroy)(graph));
 }
 
+TEST_CASE("a large matrix of contiguous rows times one vector is exact, with an epilogue too") {
+  Seeded random(83);
+  for (const Shape<2>& extents : {Shape<2>{2048, 4096}, {4104, 2301}, {14336, 2500}, {2056, 20003}}) {
+    INFO(spell(extents));
+    const auto matrix = smallIntegers<2>(random, extents);
+    const auto vector = smallIntegers<1>(random, {extents[0]}), bias = smallIntegers<1>(random, {extents[1]});
+    const auto expected = einsumByLoops<1>("km,k->m", matrix, vector);
+    Placed a(matrix), x(vector), y(bias, 1);
+    const auto product = Half::einsum<1>("km,k->m", *a, *x);
+    CHECK_SAME(onGpu(product, expected), expected);
+    y->device(gpu()) = product + *y;
+    CHECK_SAME(y.download(), Tensor<double, 1>(converted<double>(converted<half>(expected)) + converted<double>(bias)));
+  }
+}
+
+TEST_CASE("a kernel that starts early sees all that the ones before it wrote") {
+  constexpr int kTurns = 500;
+  for (const Index size : {1000, 100000, 5000000}) {
+    Seeded random(84);
+    const auto start = smallIntegers<1>(random, {size});
+    Placed x(start), y(start);
+    // Each block reads what another one wrote, and overwrites what a third has read.
+    for (int turn = 0; turn < kTurns; ++turn) {
+      y->device(gpu()) = x->reverse(Eigen::array<bool, 1>{true}) + half(1);
+      x->device(gpu()) = y->reverse(Eigen::array<bool, 1>{true}) + half(1);
+    }
+    CHECK_SAME(x.download(), Tensor<double, 1>(converted<double>(start) + 2.0 * kTurns));
+  }
+}
+
 TEST_CASE("a stream's GPU is known, also while it is captured") {
   int current = -1;
   require(HALF_GPU_API(GetDevice)(&current));

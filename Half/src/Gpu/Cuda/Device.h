@@ -71,6 +71,27 @@ HALF_KERNEL_FUNC std::uint32_t sharedAddress(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+/// Starts bringing the aligned packs among these bytes into the L2 cache, where that takes one instruction. With
+/// `Once`, the cache drops them first.
+template <bool Once = false>
+HALF_KERNEL_FUNC void prefetchBytes([[maybe_unused]] const void* first, [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  constexpr int kUnit = 16;
+  const auto skipped = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(first)) % kUnit);
+  const char* const start = static_cast<const char*>(first) + skipped;
+  const int whole = (count - skipped) & -kUnit;
+  if (whole <= 0) return;
+  if constexpr (Once) {
+    asm volatile(
+        "{.reg .b64 p; createpolicy.fractional.L2::evict_first.b64 p;\n"
+        "cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, p;}" ::"l"(start),
+        "r"(whole));
+  } else {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(whole));
+  }
+#endif
+}
+
 /// A kernel may name `kThreadsAtOnce`, or `kBlocksAtOnce` of that many threads, to be held to the registers that let a
 /// multiprocessor run them. The figures suit NVIDIA's registers: AMD's older GPUs would spill under them.
 template <class Kernel, class = void>
@@ -82,10 +103,24 @@ inline constexpr int kBlocksAtOnce = 0;
 template <class Kernel>
 inline constexpr int kBlocksAtOnce<Kernel, std::void_t<decltype(Kernel::kBlocksAtOnce)>> = Kernel::kBlocksAtOnce;
 
+/// A kernel may have `whileWaiting()`, which runs before the kernels ahead of it have ended, and so may only prefetch.
+template <class Kernel, class = void>
+inline constexpr bool kWorksWhileWaiting = false;
+template <class Kernel>
+inline constexpr bool kWorksWhileWaiting<Kernel, std::void_t<decltype(&Kernel::whileWaiting)>> = true;
+
+/// From Hopper on, a kernel starts as the one ahead of it in the stream ends, and then waits for that one's writes. A
+/// small grid lets the next start at once. Beside a large one, the next would be spread unevenly.
 template <class Kernel>
 __global__ void __launch_bounds__(kThreadsAtOnce<Kernel>, kBlocksAtOnce<Kernel>)
     entry(const HALF_GRID_CONSTANT Kernel kernel) {
   static_assert(kThreadsAtOnce<Kernel> >= Kernel::kMaxThreads);
+#if __CUDA_ARCH__ >= 900
+  constexpr unsigned kFewBlocks = 32;
+  if (gridDim.x <= kFewBlocks) asm volatile("griddepcontrol.launch_dependents;");
+  if constexpr (kWorksWhileWaiting<Kernel>) kernel.whileWaiting();
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
   kernel();
 }
 
@@ -114,19 +149,46 @@ inline void allowAllSharedMemory(const void* function, const Device& device) {
         "reserving shared memory");
 }
 
-HALF_NOINLINE inline void launchFunction(const void* function, const void* kernel, const Grid& grid, Stream stream) {
+/// The image of a kernel that a GPU runs. Files that are built for different architectures each have their own.
+struct Image {
+  /// Values of `architecture`.
+  static constexpr int kAmpere = 80, kHopper = 90;
+  /// The one that it was compiled for, which may be older than the GPU's.
+  int architecture;
+
+  explicit Image(const void* function) {
+    cudaFuncAttributes attributes = {};
+    check(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
+    architecture = attributes.ptxVersion;
+  }
+
+  /// On the current GPU.
+  template <class Kernel>
+  static const Image& of() {
+    static PerDevice<Image> images;
+    return images.get(currentDevice(), reinterpret_cast<const void*>(entry<Kernel>));
+  }
+};
+
+/// Only a kernel that `waits` for those ahead of it may start early.
+HALF_NOINLINE inline void launchFunction(const void* function, const void* kernel, const Grid& grid, Stream stream,
+                                         bool waits = false) {
   constexpr std::size_t kSharedBytesByDefault = 48 * 1024;
   if (grid.sharedBytes > kSharedBytesByDefault) allowAllSharedMemory(function, Device::current());
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {
+      dim3(static_cast<unsigned>(grid.blocks)), dim3(grid.threads), grid.sharedBytes, stream, &early, waits ? 1U : 0U};
   void* arguments[] = {const_cast<void*>(kernel)};
-  check(cudaLaunchKernel(function, dim3(static_cast<unsigned>(grid.blocks)), dim3(grid.threads), arguments,
-                         grid.sharedBytes, stream),
-        "launching a kernel");
+  check(cudaLaunchKernelExC(&config, function, arguments), "launching a kernel");
 }
 
 /// Queues `kernel()` for every thread of the grid.
 template <class Kernel>
 void launch(const Kernel& kernel, const Grid& grid, Stream stream) {
-  launchFunction(reinterpret_cast<const void*>(entry<Kernel>), &kernel, grid, stream);
+  launchFunction(reinterpret_cast<const void*>(entry<Kernel>), &kernel, grid, stream,
+                 Image::of<Kernel>().architecture >= Image::kHopper);
 }
 
 template <class Kernel>

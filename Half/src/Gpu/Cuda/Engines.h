@@ -9,6 +9,7 @@
 #include "Hopper/AttentionLaunch.h"
 #include "Hopper/Launch.h"
 #include "MmaCore.h"
+#include "Streaming.h"
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -30,19 +31,12 @@ Throughput throughputOf(const Context& context) {
 /// before Ampere, and so takes shorter steps.
 template <class Kernel>
 bool multipliesAsHopper(const Device& device) {
-  struct Image {
-    cudaFuncAttributes attributes = {};
-    Image() {
-      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(entry<Kernel>)), "loading a kernel");
-    }
-  };
-  static PerDevice<Image> images;
-  constexpr int kAmpere = 80;
-  return device.properties.major == 9 && images.get(device.number).attributes.ptxVersion >= kAmpere;
+  return device.properties.major == 9 && Image::of<Kernel>().architecture >= Image::kAmpere;
 }
 
 template <class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+  if (!reproducible() && streaming::suits(context, problem)) return streaming::multiply(context, problem, epilogue);
   if (hopper::accepts(problem) && hopper::available<Epilogue>(context.device()))
     return hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
   if constexpr (kHasGuards<Epilogue>) {

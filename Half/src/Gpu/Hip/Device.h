@@ -63,6 +63,8 @@ HALF_KERNEL_FUNC std::uint32_t funnelRight(std::uint32_t low, std::uint32_t high
 HALF_KERNEL_FUNC float quickExp2(float x) { return __builtin_exp2f(x); }
 HALF_KERNEL_FUNC float quickReciprocal(float x) { return __builtin_amdgcn_rcpf(x); }
 
+HALF_KERNEL_FUNC void prefetchBytes(const void*, int) {}
+
 template <class Functor>
 inline constexpr bool kHidesItsResult = false;
 
