@@ -34,37 +34,47 @@ void forEachLine(const Three& extents, Visit visit) {
   for (Index line = 0; line < extents[0] * extents[2]; ++line) visit(line % extents[0], line / extents[0]);
 }
 
-template <class Run>
-void checkRmsNorm(int cases, Index longest, const Run& run) {
-  Generator random(19);
-  const auto plain = [](const auto& x) { return Half::rmsNorm(x, 1); };
-  for (int turn = 0; turn < cases; ++turn) {
-    const Three extents = seededShape(random, turn, longest), repeats = {extents[0], 1, extents[2]};
-    INFO(extents[0], " x ", extents[1], " x ", extents[2]);
-    Cube x(extents), gain(1, extents[1], 1), residual(extents);
-    turn % 5 == 0 ? random.fillBits(x) : random.fill(x, -3, 3);
-    random.fill(gain), random.fill(residual);
-    const Cube normal = run(extents, plain, x);
-    const auto fused = run(
-        extents,
-        [&](const auto& a, const auto& g, const auto& r) {
-          return (plain(a) * g.broadcast(repeats) + r).template cast<float>();
-        },
-        x, gain, residual);
-    int wrong = 0, changed = 0;
-    forEachLine(extents, [&](Index i, Index o) {
-      double squares = 0;
-      for (Index j = 0; j < extents[1]; ++j) squares += double{x(i, j, o)} * x(i, j, o);
-      for (Index j = 0; j < extents[1]; ++j) {
-        wrong += !statistics::isClose(normal(i, j, o),
-                                      x(i, j, o) / std::sqrt(squares / static_cast<double>(extents[1]) + 1e-5));
-        changed += fused(i, j, o) != normal(i, j, o) * gain(0, j, 0) + residual(i, j, o);
-      }
-    });
-    CHECK(wrong == 0);
-    CHECK(changed == 0);
+struct RmsNorm {
+  template <class X>
+  auto operator()(const X& x) const {
+    return Half::rmsNorm(x, 1);
   }
-  CHECK(run(Three{1, 4096, 1}, plain, Cube(Cube(1, 4096, 1).setConstant(half(300))))(0, 4095, 0) == 1);
+};
+
+template <class Run>
+void checRmsNorm() Of(Generator& random, const Three& extents, bool wholeRange, const Run& run) {
+  const Three repeats = {extents[0], 1, extents[2]};
+  INFO(extents[0], " x ", extents[1], " x ", extents[2]);
+  Cube x(extents), gain(1, extents[1], 1), residual(extents);
+  wholeRange ? random.fillBits(x) : random.fill(x, -3, 3);
+  random.fill(gain), random.fill(residual);
+  const Cube normal = run(extents, RmsNorm(), x);
+  const auto fused = run(
+      extents,
+      [&](const auto& a, const auto& g, const auto& r) {
+        return (RmsNorm()(a) * g.broadcast(repeats) + r).template cast<float>();
+      },
+      x, gain, residual);
+  int wrong = 0, changed = 0;
+  forEachLine(extents, [&](Index i, Index o) {
+    double squares = 0;
+    for (Index j = 0; j < extents[1]; ++j) squares += double{x(i, j, o)} * x(i, j, o);
+    for (Index j = 0; j < extents[1]; ++j) {
+      wrong += !statistics::isClose(normal(i, j, o),
+                                    x(i, j, o) / std::sqrt(squares / static_cast<double>(extents[1]) + 1e-5));
+      changed += fused(i, j, o) != normal(i, j, o) * gain(0, j, 0) + residual(i, j, o);
+    }
+  });
+  CHECK(wrong == 0);
+  CHECK(changed == 0);
+}
+
+template <class Run>
+void checRmsNorm()(int cases, Index longest, const Run& run) {
+  Generator random(19);
+  for (int turn = 0; turn < cases; ++turn)
+    checRmsNorm() Of(random, seededShape(random, turn, longest), turn % 5 == 0, run);
+  CHECK(run(Three{1, 4096, 1}, RmsNorm(), Cube(Cube(1, 4096, 1).setConstant(half(300))))(0, 4095, 0) == 1);
 }
 
 template <class Run>

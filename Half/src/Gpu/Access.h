@@ -98,7 +98,8 @@ struct Access {
   HALF_KERNEL_FUNC LineAccess lineAt(Index start, Index length) const {
     if (strides.last == 0) return {{data, size}, start, 0};
     const char* const shifted = data + (strides.locate(start).offset - start) * elementBytes;
-    const bool aligned = length % kPackSize == 0 && misalignment(reinterpret_cast<const float*>(shifted)) == 0;
+    const bool aligned =
+        strides.extent[0].divisor % kPackSize == 0 && misalignment(reinterpret_cast<const float*>(shifted)) == 0;
     return {{shifted, size}, start, aligned ? 0 : static_cast<int>(length)};
   }
 

@@ -5,6 +5,7 @@
 #ifndef HALF_GPU_NORMALISE_H
 #define HALF_GPU_NORMALISE_H
 
+#include "Copy.h"
 #include "NormaliseTiles.h"
 #include "Reduce.h"
 
@@ -23,11 +24,16 @@ struct NormaliseRowsKernel {
   /// The line is still in registers beside the epilogue's operands.
   static constexpr int kFinished = Dense ? 2 : 1;
 
+  /// A block loads only in the first part of its time, so it also keeps memory busy with the elements so far ahead.
+  static constexpr Index kAhead = (Index{2} << 20) / greater(Tree::kBytes, 1);
+
   Normalising<Normaliser, Tree, Finish> work;
   Index length, count;
   Divider team;
+  int blockElements;
 
   HALF_KERNEL_FUNC void operator()() const {
+    if (threadIndex() == 0) work.program.prefetch(blockIndex() * blockElements + kAhead, blockElements);
     Index line = globalThread();
     const auto member = static_cast<int>(team.takeDigit(line));
     const auto teamSize = static_cast<int>(team.divisor);
@@ -113,6 +119,20 @@ struct NormaliseColumnsKernel {
   }
 };
 
+/// A vector that is repeated for each contiguous line, as a gain is, would be read an element at a time unless it is
+/// made of aligned packs. Eight repeats of it are, and a large tensor repays the launch that copies them.
+HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves, const Lines& lines) {
+  constexpr Index kLeastElements = Index{1} << 22;
+  if (lines.inner > 1 || lines.count() * lines.length < kLeastElements || lines.outer < kPackSize * kPackSize) return;
+  for (View& leaf : leaves) {
+    const ShortList<Mode> repeated = {{lines.length, 1}, {lines.outer, 0}};
+    if (!(leaf.layout.modes == repeated) || (lines.length % kPackSize == 0 && isAligned(leaf.data()))) continue;
+    leaf.layout.modes[1].extent = kPackSize;
+    materialise(context, leaf);
+    leaf.layout.append({divideUp(lines.outer, kPackSize), 0});
+  }
+}
+
 /// Returns false if the lines are too long for this depth.
 template <int Depth, class Normaliser, class Tree, class Finish>
 bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
@@ -129,7 +149,8 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   withDensity(whole && isAligned(work.output), [&](auto dense) {
     launch(
-        NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team)},
+        NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team),
+                                                                    static_cast<int>(threads / team * lines.length)},
         {divideUp(lines.outer * team, threads), threads}, context.stream());
   });
   return true;

@@ -84,6 +84,8 @@ struct NormaliseTilesKernel {
 
   Normalising<Normaliser, Tree, Finish> work;
   LineTiling tiling;
+  /// While a block computes, it keeps memory busy with the tile so many blocks on.
+  int ahead;
 
   /// The part of the tile that is inside the tensor.
   struct Tile {
@@ -91,15 +93,20 @@ struct NormaliseTilesKernel {
     int runLength, lines;
   };
 
-  HALF_KERNEL_FUNC void operator()() const {
+  /// One past the end has no lines.
+  HALF_KERNEL_FUNC Tile tileOf(Index block) const {
     const Lines& lines = tiling.lines;
-    Index slab = blockIndex();
+    Index slab = block;
     const Index column = tiling.tilesAcross.takeDigit(slab) * tiling.width.divisor;
     slab *= tiling.slabs;
     const auto count = static_cast<int>(lesser(tiling.width.divisor, lines.inner - column) *
-                                        lesser<Index>(tiling.slabs, lines.outer - slab));
-    const Tile tile = {slab * lines.length * lines.inner + column,
-                       tiling.isOneRun() ? count * static_cast<int>(lines.length) : count, count};
+                                        lesser<Index>(tiling.slabs, greater<Index>(lines.outer - slab, 0)));
+    return {slab * lines.length * lines.inner + column,
+            tiling.isOneRun() ? count * static_cast<int>(lines.length) : count, count};
+  }
+
+  HALF_KERNEL_FUNC void operator()() const {
+    const Tile tile = tileOf(blockIndex());
     auto* const held = reinterpret_cast<Pack<Scalar>*>(launchSharedMemory());
 
     HALF_NO_UNROLL
@@ -111,6 +118,10 @@ struct NormaliseTilesKernel {
         if (places.count[u] > 0) held[first + u * kBlockThreads] = work.program.evaluate(fetched, u);
       }
     }
+    const Tile later = tileOf(blockIndex() + ahead);
+    HALF_NO_UNROLL
+    for (int run = threadIndex(); later.lines > 0 && run < tiling.runs(); run += kBlockThreads)
+      work.program.prefetch(later.origin + run * tiling.lines.inner, later.runLength);
     syncBlock();
     transform(reinterpret_cast<Scalar*>(held), tile.lines, reinterpret_cast<State*>(held + tiling.packs()));
     syncBlock();
@@ -196,7 +207,9 @@ bool normaliseTiles(Context& context, const Normalising<Normaliser, Tree, Finish
   const auto room = static_cast<Index>(sharedBytesPerBlock(context.device().properties) - kBlockThreads * kStateBytes);
   const LineTiling tiling = LineTiling::of(lines, sizeof(Scalar), room);
   if (tiling.slabs == 0) return false;
-  launch(NormaliseTilesKernel<Normaliser, Tree, Finish>{work, tiling},
+  constexpr Index kBytesAhead = Index{8} << 20;
+  const auto ahead = static_cast<int>(kBytesAhead / (Index{tiling.packs()} * kPackSize * greater(Tree::kBytes, 1)));
+  launch(NormaliseTilesKernel<Normaliser, Tree, Finish>{work, tiling, ahead},
          {tiling.tilesAcross.divisor * divideUp(lines.outer, tiling.slabs), kBlockThreads,
           tiling.packs() * sizeof(Pack<Scalar>) + (tiling.parts > 1 ? kBlockThreads * kStateBytes : 0)},
          context.stream());

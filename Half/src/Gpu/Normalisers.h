@@ -112,7 +112,10 @@ struct LayerNorm {
   static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
     const auto n = static_cast<double>(length);
     const double spread = Moments{state.sum, state.squares, 0}.spread(n);
-    const double reciprocal = 1 / n;
+    // Two of Newton's steps take fewer instructions than a division.
+    double reciprocal = quickReciprocal(static_cast<float>(n));
+    HALF_UNROLL
+    for (int step = 0; step < 2; ++step) reciprocal = ::fma(reciprocal, ::fma(-n, reciprocal, 1.0), reciprocal);
     const auto mean = opaque(static_cast<float>(state.sum * reciprocal));
     return {mean, static_cast<float>(::fma(-n, static_cast<double>(mean), state.sum) * reciprocal),
             static_cast<float>(spread * reciprocal * reciprocal)};

@@ -184,6 +184,16 @@ struct Program {
     }
   }
 
+  /// Asks for the elements that a later block will read, of the leaves that are contiguous and have them.
+  HALF_KERNEL_FUNC void prefetch(Index first, int count) const {
+    HALF_UNROLL
+    for (int i = 0; i < Tree::kLeaves; ++i) {
+      const Access& leaf = leaves[i];
+      if (leaf.strides.last == 0 && leaf.strides.stride[0] == 1 && first + count <= leaf.size)
+        prefetchBytes(leaf.data + first * leaf.elementBytes, count * leaf.elementBytes);
+    }
+  }
+
   template <class Where>
   HALF_KERNEL_FUNC auto fetch(const Where& at) const {
     return tree.fetch(leaves, at);

@@ -91,10 +91,12 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
     using Finish = typename Rest::Tree;
     gpu::Lowered<X> operand(evaluation, x);
     auto* const output = destination.denseData<typename Finish::Scalar>();
+    const Lines lines = linesOf(operand.extents());
+    for (const gpu::Views leaves : {operand.views(), rest.views()}) gpu::alignRepeats(evaluation, leaves, lines);
     const gpu::Normalising<Normaliser, typename gpu::Lowered<X>::Tree, Finish> work = {
         gpu::programFor<void>(evaluation, operand, destination), normaliser,
         gpu::programFor<void>(evaluation, rest, destination), output};
-    gpu::normalise(evaluation, work, linesOf(operand.extents()));
+    gpu::normalise(evaluation, work, lines);
   }
 #endif
 };
