@@ -2,6 +2,8 @@
 
 #include "Config.h"
 
+#include "Elementary.h"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -63,7 +65,7 @@ class Settings {
 
 /// transformers 5 keeps all the rotary settings in `rope_parameters`. Before, the base stood beside `rope_scaling`.
 std::vector<double> frequenciesOf(const Settings& model, Index headSize) {
-  constexpr double kUsualBase = 10000, kTurn = 6.283185307179586;
+  constexpr double kUsualBase = 10000;
   const Json none = Json::object();
   const char* const group = model.has("rope_scaling") ? "rope_scaling" : "rope_parameters";
   const Settings rope = model.has(group) ? model.group(group) : Settings(none);
@@ -75,7 +77,7 @@ std::vector<double> frequenciesOf(const Settings& model, Index headSize) {
 
   std::vector<double> frequencies;
   for (Index element = 0; element < headSize; element += 2) {
-    const double frequency = std::pow(base, -static_cast<double>(element) / static_cast<double>(headSize));
+    const double frequency = 1 / fractionalPower(base, static_cast<double>(element) / static_cast<double>(headSize));
     // Llama 3 slows only the pairs that made few turns in the context that it was first trained on.
     double kept = 0;
     if (kind == "llama3") {

@@ -8,6 +8,7 @@
 #include <cxxopts.hpp>
 
 #include <cstdio>
+#include <optional>
 #include <stdexcept>
 
 namespace llama {
@@ -26,6 +27,7 @@ cxxopts::Options describeFlags() {
            {"top-k", "sample from the K likeliest; 0 is all", cxxopts::value<int>()->default_value("0"), "K"},
            {"seed", "for sampling", cxxopts::value<std::uint64_t>()->default_value("0"), "N"},
            {"logits", "save them as [sequences, N, vocabulary]", cxxopts::value<std::string>(), "FILE.npy"},
+           {"reproducible", "give the same bits on any device and in any batch"},
            {"cpu", "use the CPU even if there is a GPU"},
            {"h,help", "show this text"}});
   return options;
@@ -92,6 +94,8 @@ void runProgram(int argc, char** argv) {
     ++step;
     return next;
   };
+  std::optional<Half::Reproducible> guard;
+  if (flags["reproducible"].as<bool>()) guard.emplace(Half::Across::Devices);
   if (flags["cpu"].as<bool>() || !runOnGpu(job)) runOnCpu(job);
   for (const std::string& line : lines) std::puts(line.c_str());
   if (saves) Half::saveNpy(flags["logits"].as<std::string>(), saved);

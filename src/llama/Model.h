@@ -6,10 +6,10 @@
 #ifndef HALF_LLAMA_MODEL_H
 #define HALF_LLAMA_MODEL_H
 
+#include "Elementary.h"
 #include "Weights.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace llama {
 
@@ -142,9 +142,10 @@ class Model {
     normalise(step, weights.networkGain);
     expanded.device(device) = Half::einsum<2>("ri,oi->ro", step.normal, weights.expand);
     const Shape<2> part = {step.rows(), c_.hidden};
-    const auto gate = expanded.slice(Shape<2>{0, 0}, part).template cast<float>(),
-               gated = expanded.slice(Shape<2>{0, c_.hidden}, part).template cast<float>();
-    hidden.device(device) = (gate * gate.sigmoid() * gated).template cast<half>();
+    const auto gate = expanded.slice(Shape<2>{0, 0}, part), gated = expanded.slice(Shape<2>{0, c_.hidden}, part);
+    const auto wide = [](const auto& x) { return x.template cast<float>(); };
+    // The sigmoid of a half is the same on every device, and that of a float is not.
+    hidden.device(device) = (wide(gate) * wide(gate.sigmoid()) * wide(gated)).template cast<half>();
     step.x.device(device) = step.x + wideLinear(hidden, weights.shrink);
   }
 
@@ -163,11 +164,12 @@ class Model {
   Host<3, float> rotationsUpTo(Index capacity) const {
     const Index pairs = c_.headSize / 2;
     Host<3, float> table(capacity, 2, c_.headSize);
-    for (Index position = 0; position < capacity; ++position) {
-      for (Index i = 0; i < pairs; ++i) {
-        const double angle = static_cast<double>(position) * c_.frequencies[i];
-        table(position, 0, i) = table(position, 0, pairs + i) = static_cast<float>(std::cos(angle));
-        table(position, 1, pairs + i) = static_cast<float>(std::sin(angle));
+    for (Index i = 0; i < pairs; ++i) {
+      const std::complex<double> step = turnBy(c_.frequencies[i]);
+      std::complex<double> turn = 1;
+      for (Index position = 0; position < capacity; ++position, turn *= step) {
+        table(position, 0, i) = table(position, 0, pairs + i) = static_cast<float>(turn.real());
+        table(position, 1, pairs + i) = static_cast<float>(turn.imag());
         table(position, 1, i) = -table(position, 1, pairs + i);
       }
     }

@@ -73,7 +73,7 @@ def check_logits(root):
         weights = reference.make_weights(RANDOM, config, dtype)
         folder = save(root, config, weights, shards)
         prompts = [list(RANDOM.integers(config["vocab_size"], size=length)) for length in lengths]
-        for flags in ([], ["--cpu"]):
+        for flags in ([], ["--cpu"], ["--reproducible"]):
             tokens, logits = generate(folder, prompts, "--count", count, *flags)
             assert logits.dtype == np.float32 and logits.shape == (len(prompts), count, config["vocab_size"])
             assert (tokens == logits.argmax(-1)).all()
@@ -83,6 +83,20 @@ def check_logits(root):
                 print(len(prompt), *flags, f"error {error:.2g}")
                 # One rounding is 2e-4. Each layer has seven, and as many for weights of float32.
                 assert error < 2 * 2e-4 * np.sqrt(14 * config["num_hidden_layers"])
+
+
+def check_reproducible(root):
+    config = GROUPED | {"rope_theta": 500.0, "rope_scaling": LLAMA3}
+    folder = save(root, config, reference.make_weights(RANDOM, config, np.float16))
+    prompts = [list(RANDOM.integers(config["vocab_size"], size=size)) for size in (2060, *range(1, 300, 10), 1020)]
+    flags = ("--count", 7, "--reproducible")
+    tokens, logits = generate(folder, prompts, *flags)
+    assert generate(folder, prompts, *flags, "--cpu")[1].tobytes() == logits.tobytes()
+    for i in (0, 1, 17, 31):
+        assert generate(folder, [prompts[i]], *flags)[1].tobytes() == logits[i].tobytes()
+        # What was decoded a token at a time is now read as a prompt.
+        again = generate(folder, [[*prompts[i], *tokens[i, :-1]]], *flags)[1]
+        assert again[0, 0].tobytes() == logits[i, -1].tobytes()
 
 
 def check_sampling(root):
@@ -128,5 +142,5 @@ def check_errors(root):
 
 
 with tempfile.TemporaryDirectory() as name:
-    for check in (check_logits, check_sampling, check_errors):
+    for check in (check_logits, check_reproducible, check_sampling, check_errors):
         check(Path(name))
