@@ -4,6 +4,7 @@ target_include_directories(half_bench_harness PUBLIC .)
 target_link_libraries(half_bench_harness PUBLIC half_development PRIVATE half_io half_flags)
 
 add_subdirectory(io)
+add_subdirectory(reproducible)
 
 # The same sources twice: as most users build, and tuned for this machine.
 file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)

@@ -11,7 +11,7 @@ set(folders ${HALF_EIGEN_INCLUDE_DIR} ${HALF_JSON_INCLUDE_DIR} ${HALF_ZIP_INCLUD
   ${HALF_DLPACK_INCLUDE_DIR} ${MPI_CXX_INCLUDE_DIRS})
 list(FILTER folders EXCLUDE REGEX NOTFOUND)
 list(TRANSFORM folders PREPEND -I)
-set(flags -std=c++17 -w -I${PROJECT_SOURCE_DIR} ${folders})
+set(flags -std=c++17 -w -DHALF_REPRODUCIBLE -I${PROJECT_SOURCE_DIR} ${folders})
 
 if(NOT TARGET half_dlpack)
   half_skip_test(docs_host "dlpack/dlpack.h was not found")

@@ -12,14 +12,27 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/gpu/*.cu)
 list(FILTER sources EXCLUDE REGEX "/(Hardware|Hopper)\\.cu$")
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
-half_add_executable(executor AttentionEngines.cpp Engines.cpp Fibers.cpp Gpus.cpp HopperPlans.cpp Instructions.cpp Layouts.cpp ${sources})
-target_link_libraries(executor PRIVATE half_test_runner half_test_main)
-target_include_directories(executor BEFORE PRIVATE ../runtime/include)
-target_compile_options(executor PRIVATE -fno-strict-aliasing)
-target_compile_definitions(executor PRIVATE
-  HALF_GPU_API_HEADER="Cuda/Api.h" HALF_GPU_DEVICE_HEADER="executor/Device.h" HALF_GPU_ENGINES_HEADER="executor/Engines.h")
 # This stands for hardware, and touches only registers.
 set_source_files_properties(Instructions.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+
+function(add_executor name)
+  half_add_executable(${name} AttentionEngines.cpp Engines.cpp Fibers.cpp Gpus.cpp Instructions.cpp Layouts.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE half_test_runner half_test_main)
+  target_include_directories(${name} BEFORE PRIVATE ../runtime/include)
+  target_compile_options(${name} PRIVATE -fno-strict-aliasing)
+  target_compile_definitions(${name} PRIVATE
+    HALF_GPU_API_HEADER="Cuda/Api.h" HALF_GPU_DEVICE_HEADER="executor/Device.h" HALF_GPU_ENGINES_HEADER="executor/Engines.h")
+endfunction()
+add_executor(executor HopperPlans.cpp ${sources})
+
+set_source_files_properties(../reproducible/Gpu.cu PROPERTIES LANGUAGE CXX)
+add_executor(executor_reproducible ../reproducible/Gpu.cu)
+target_compile_definitions(executor_reproducible PRIVATE
+  HALF_REPRODUCIBLE "HALF_RECORDED_RESULTS=\"${PROJECT_SOURCE_DIR}/test/reproducible/hopper.txt\"")
+foreach(gpu pascal gfx90a gfx1100)
+  add_test(NAME executor_reproducible_${gpu} COMMAND executor_reproducible)
+  set_tests_properties(executor_reproducible_${gpu} PROPERTIES ENVIRONMENT HALF_EXECUTOR_GPU=${gpu})
+endforeach()
 
 # add_run(name gpu filter [variable=value...])
 function(add_run name gpu filter)

@@ -5,7 +5,7 @@
 #ifndef HALF_TEST_EXECUTOR_ENGINES_H
 #define HALF_TEST_EXECUTOR_ENGINES_H
 
-#include <Half/src/Gpu/Gemm/Blocked.h>
+#include <Half/src/Gpu/Gemm/ModelCore.h>
 #include <Half/src/Shape/Attention.h>
 
 #include <functional>
@@ -41,6 +41,9 @@ Throughput throughputOf(const Context& context) {
 
 template <class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
+  if constexpr (kHasGuards<Epilogue>) {
+    if (acrossDevices()) return blocked::multiplyAsHopper(context, problem, epilogue);
+  }
   const Engine engine = Engine::of(context);
   const auto plan = blocked::Launch::of(context, problem, engine.throughput);
   withSplits(context, epilogue, problem.batches, plan.schedule.tiling.splits, [&](const Epilogue& routed) {
@@ -53,8 +56,8 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   });
 }
 
-/// Defined for both values of `Masked`.
-template <bool Masked>
+/// Defined for all values of its parameters.
+template <bool Masked, bool Ordered>
 void attend(Context& context, const AttentionProblem& problem);
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -58,6 +58,7 @@ add_refusal(cxx14 Half/Tensor "needs C..17" -std=c++14)
 add_refusal(cuda11 Half/Tensor "need CUDA 12.0" -DEIGEN_USE_GPU -D__CUDACC_VER_MAJOR__=11)
 add_refusal(eigen33 Half/Tensor "needs Eigen 3.4.0" -I${CMAKE_CURRENT_SOURCE_DIR}/eigen33)
 add_refusal(float_factor test/neighbours/WideScalar.cpp "write half.x." -DTEST_EXPRESSION=x*0.125F)
+add_refusal(guard_without_macro test/reproducible/Mixed.cpp "needs HALF_REPRODUCIBLE" -DMAKES_GUARD)
 set(alone OFF)
 add_refusal(integer_bound test/neighbours/WideScalar.cpp "write half.x." "-DTEST_EXPRESSION=x.cwiseMax(0)")
 

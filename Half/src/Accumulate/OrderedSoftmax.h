@@ -52,10 +52,11 @@ struct Scaling {
 /// Whether the highest score so far, `top`, takes the place of the maximum.
 HALF_FUNC bool rises(float maximum, strict::Float top, float rate) { return ((top - maximum) * rate).value > kSlack; }
 
-/// 2^(x + Offset) to 6e-5, or 0 where that would be subnormal.
+/// 2^(x + Offset) to 1.1e-4, which is less than rounding it to half loses; or 0 where that would be subnormal.
 template <int Offset>
 HALF_FUNC float powerOfTwo(strict::Float x) {
-  constexpr int kDegree = 4;
+  // The cubic through (0, 1) with the least relative error on [-1/2, 1/2], by Lawson's iteration.
+  constexpr float kLinear = 0x1.62F5FCp-1F, kSquare = 0x1.F00C5Ap-3F, kCubic = 0x1.C2A22Cp-5F;
   constexpr float kVanishing = -(strict::kFloatBias + Offset), kRounder = strict::kFloatRounder - kVanishing;
   // The bits of negative floats rise as they fall.
   const std::uint32_t bits = strict::bitsOf(x.value), floor = strict::bitsOf(kVanishing);
@@ -67,7 +68,8 @@ HALF_FUNC float powerOfTwo(strict::Float x) {
 #endif
   const strict::Float shifted = x + kRounder;
   const float whole = strict::floatOf(strict::bitsOf(shifted.value) << strict::kFloatFractionBits);
-  return (strict::smallPower<kDegree>(x - (shifted - kRounder)) * whole).value;
+  const strict::Float rest = x - (shifted - kRounder);
+  return ((1.0F + rest * (kLinear + rest * (kSquare + rest * kCubic))) * whole).value;
 }
 
 HALF_FUNC float weightOf(strict::Float score, float maximum, float rate) {

@@ -25,7 +25,7 @@ struct ResultFormat {
     if constexpr (kHalf) {
       return half::fromBits(static_cast<std::uint16_t>(magnitude | (negative ? 0x8000U : 0U)));
     } else {
-      return bitCast<float>(magnitude | (negative ? 0x80000000U : 0U));
+      return bitCast<float>(keepNonFinite(magnitude | (negative ? 0x80000000U : 0U)));
     }
   }
 };

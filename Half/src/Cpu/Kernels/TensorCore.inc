@@ -8,26 +8,54 @@ typedef std::uint8_t Bytes __attribute__((vector_size(kBytes)));  // NOLINT(mode
 static constexpr int kByteOffset = 16, kLargestFactorField = strict::kFloatBias + kByteOffset;
 static constexpr int kBytesInWord = 4, kExponentWords = tensorCore::kStep / kBytesInWord;
 
+static constexpr int kNotFiniteField = strict::kFloatExponent >> strict::kFloatFractionBits;
+
 /// `Value` and `Word` are vectors for the rows, and scalars for a column.
 template <class Value, class Word>
 struct StepFactors {
   Value values[tensorCore::kStep];
   Word exponents[kExponentWords];
+  /// The largest exponent field.
+  Word highest;
 };
+using RowFactors = StepFactors<Floats, Words>;
+using ColumnFactors = StepFactors<float, std::uint32_t>;
 
-HALF_SIMD static Ints exponentFields(Floats x) { return (Ints)((Words)x << 1 >> (strict::kFloatFractionBits + 1)); }
+template <class Word>
+HALF_SIMD static Word exponentField(Word bits) {
+  return bits << 1 >> (strict::kFloatFractionBits + 1);
+}
+
+template <class Value, class Word>
+HALF_SIMD static HALF_ALWAYS_INLINE void setFactor(StepFactors<Value, Word>& factors, int k, Value value) {
+  const Word field = exponentField(load<Word>(&value));
+  const Word bounded = smaller(larger(field, Word{} + tensorCore::kLeastFactorField), Word{} + kLargestFactorField);
+  Word& word = factors.exponents[k / kBytesInWord];
+  word = (k % kBytesInWord == 0 ? Word{} : word << 8) | choose(field == 0, field, bounded - kByteOffset);
+  factors.highest = k == 0 ? field : larger(factors.highest, field);
+  factors.values[k] = value;
+}
 
 /// `from` has the values of `count` steps of depth, `stride` apart.
-template <class Value, class Word>
-HALF_SIMD static void readStep(const float* from, Index stride, Index count, StepFactors<Value, Word>& factors) {
-  for (int k = 0; k < tensorCore::kStep; ++k) {
-    factors.values[k] = k < count ? load<Value>(from + k * stride) : Value{};
-    const Word field = load<Word>(&factors.values[k]) << 1 >> (strict::kFloatFractionBits + 1);
-    const Word bounded = smaller(larger(field, Word{} + int{tensorCore::kLeastFactorField}), Word{} + kLargestFactorField);
-    Word& word = factors.exponents[k / kBytesInWord];
-    word = (k % kBytesInWord == 0 ? Word{} : word << 8) | choose(field == 0, field, bounded - kByteOffset);
-  }
+template <class Value, class Word, int... K>
+HALF_SIMD static void readStep(const float* from, Index stride, Index count, StepFactors<Value, Word>& factors,
+                               std::integer_sequence<int, K...>) {
+  (setFactor(factors, K, K < count ? load<Value>(from + K * stride) : Value{}), ...);
 }
+
+/// The exponent field of the unit that a step's values are cut to.
+HALF_SIMD static HALF_ALWAYS_INLINE Ints unitField(Floats sum, const RowFactors& a, const ColumnFactors& b) {
+  static_assert(kExponentWords == 4);
+  Bytes top = larger(larger((Bytes)(a.exponents[0] + b.exponents[0]), (Bytes)(a.exponents[1] + b.exponents[1])),
+                     larger((Bytes)(a.exponents[2] + b.exponents[2]), (Bytes)(a.exponents[3] + b.exponents[3])));
+  top = larger(top, (Bytes)((Words)top << 16));
+  top = larger(top, (Bytes)((Words)top << 8));
+  const Ints ofProducts = (Ints)((Words)top >> 24) - (strict::kFloatBias - 2 * kByteOffset);
+  return larger(larger(ofProducts, (Ints)exponentField((Words)sum)), Ints{} + int{tensorCore::kLeastField}) -
+         tensorCore::kKeptBits;
+}
+
+HALF_SIMD static Words inUnits(Floats x, Floats units) { return (Words) __builtin_convertvector(pinned(x) * units, Ints); }
 
 /// The float that is left of a + b, which may take 33 bits, when it is cut toward zero.
 HALF_SIMD static Floats truncatedSum(Words a, Words b) {
@@ -41,44 +69,51 @@ HALF_SIMD static Floats truncatedSum(Words a, Words b) {
   return (Floats)((Words)rounded | sign);
 }
 
-template <int... K>
-HALF_SIMD static HALF_ALWAYS_INLINE Floats addTensorStep(Floats sum, const StepFactors<Floats, Words>& a,
-                                                         const StepFactors<float, std::uint32_t>& b,
-                                                         std::integer_sequence<int, K...>) {
-  constexpr int kShift = strict::kFloatFractionBits, kNotFinite = strict::kFloatExponent >> kShift;
-  Bytes top = {};
-  for (int i = 0; i < kExponentWords; ++i) top = larger(top, (Bytes)(a.exponents[i] + b.exponents[i]));
-  top = larger(top, (Bytes)((Words)top << 16));
-  top = larger(top, (Bytes)((Words)top << 8));
-  const Ints ofProducts = (Ints)((Words)top >> 24) - (strict::kFloatBias - 2 * kByteOffset);
-  const Ints field =
-      larger(larger(ofProducts, exponentFields(sum)), Ints{} + int{tensorCore::kLeastField}) - tensorCore::kKeptBits;
-  const Floats unit = (Floats)(field << kShift), units = (Floats)((2 * strict::kFloatBias - field) << kShift);
+/// An ordinary sum tells where an infinity or a NaN takes the place of `finite`.
+HALF_SIMD_ENTRY static void settleNotFinite(const float* before, const RowFactors& a, const ColumnFactors& b, Floats& finite) {
+  Floats plain = load<Floats>(before);
+  for (int k = 0; k < tensorCore::kStep; ++k) plain = multiplyAdd(a.values[k], splat(b.values[k]), plain);
+  const Words bits = pinned((Words)plain);
+  const Words special = choose((bits << 1) > (strict::kFloatExponent << 1), Words{} + tensorCore::kNaN, bits);
+  finite = choose(exponentField(bits) != kNotFiniteField, finite, (Floats)special);
+}
 
-  // Ordinary sums tell where an infinity or a NaN comes out. There are two, so that fewer additions wait.
-  Floats plain[2] = {sum, Floats{}}, product;
-  Words terms = {};
-  ((product = pinned(a.values[K] * b.values[K]), plain[K % 2] += product,
-    terms += (Words) __builtin_convertvector(product * units, Ints)),
-   ...);
-  const Floats finite = truncatedSum(terms, (Words) __builtin_convertvector(sum * units, Ints)) * unit;
-  const Words special = pinned((Words)(plain[0] + plain[1]));
-  return choose(exponentFields((Floats)special) != kNotFinite, finite,
-                (Floats)choose((special << 1) > (strict::kFloatExponent << 1), Words{} + tensorCore::kNaN, special));
+/// Takes a step in several columns side by side, since each part of one waits for the part before.
+template <int... J>
+HALF_SIMD static void addTensorSteps(const RowFactors& a, const ColumnFactors* b, float* sums, Index stride,
+                                     std::integer_sequence<int, J...>) {
+  constexpr int kShift = strict::kFloatFractionBits, kInverse = 2 * strict::kFloatBias;
+  const Floats units[] = {(Floats)((kInverse - unitField(load<Floats>(sums + J * stride), a, b[J])) << kShift)...};
+  Words terms[] = {(static_cast<void>(J), Words{})...};
+  for (int k = 0; k < tensorCore::kStep; ++k) ((terms[J] += inUnits(a.values[k] * b[J].values[k], units[J])), ...);
+  Floats next[] = {truncatedSum(terms[J], inUnits(load<Floats>(sums + J * stride), units[J])) *
+                   (Floats)((kInverse << kShift) - (Ints)units[J])...};
+
+  Words highest = a.highest;
+  ((highest = larger(highest, larger(exponentField(load<Words>(sums + J * stride)), Words{} + b[J].highest))), ...);
+  if (sumOfLanes(choose(highest == kNotFiniteField, splat(1), Floats{})) > 0)
+    (settleNotFinite(sums + J * stride, a, b[J], next[J]), ...);
+  (store(next[J], sums + J * stride), ...);
 }
 
 /// As `multiplyPanels`, for floats that are halves. With `c.accumulate`, the steps go on from the sums that are there.
 HALF_SIMD_ENTRY static void multiplyPanelsAsHopper(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
+  constexpr Unrolled<tensorCore::kStep> kTerms;
+  for (Index j = 0; !c.accumulate && j < b.columns; ++j) {
+    for (Index row = 0; row < c.rows; row += kLanes) store(Floats{}, c.data + j * c.columnStride + row);
+  }
   for (Index first = 0; first < b.rows; first += tensorCore::kStep) {
-    StepFactors<float, std::uint32_t> columns[kTileColumns];
-    for (Index j = 0; j < b.columns; ++j) readStep(&b(first, j), b.rowStride, b.rows - first, columns[j]);
+    ColumnFactors columns[kTileColumns];
+    for (Index j = 0; j < b.columns; ++j) readStep(&b(first, j), b.rowStride, b.rows - first, columns[j], kTerms);
     for (Index row = 0; row < c.rows; row += kLanes) {
-      StepFactors<Floats, Words> rows;
-      readStep(a + (row / kTileRows * b.rows + first) * kTileRows + row % kTileRows, kTileRows, b.rows - first, rows);
-      for (Index j = 0; j < b.columns; ++j) {
-        float* const sums = c.data + j * c.columnStride + row;
-        const Floats before = first > 0 || c.accumulate ? load<Floats>(sums) : Floats{};
-        store(addTensorStep(before, rows, columns[j], Unrolled<tensorCore::kStep>()), sums);
+      RowFactors rows;
+      const float* const from = a + (row / kTileRows * b.rows + first) * kTileRows + row % kTileRows;
+      readStep(from, kTileRows, b.rows - first, rows, kTerms);
+      if (b.columns == kTileColumns) {
+        addTensorSteps(rows, columns, c.data + row, c.columnStride, Unrolled<kTileColumns>());
+      } else {
+        for (Index j = 0; j < b.columns; ++j)
+          addTensorSteps(rows, columns + j, c.data + j * c.columnStride + row, 0, Unrolled<1>());
       }
     }
   }
