@@ -154,8 +154,8 @@ struct ProductTally {
     ExactSum centred = logarithm;
     centred.addUnits(kOne / 2);
     const auto whole = static_cast<std::int64_t>(centred.high << (kWord - kPlaces) | centred.low >> kPlaces);
-    const auto rest = static_cast<double>(static_cast<std::int64_t>(centred.low % kOne) - kOne / 2);
-    const auto power = strict::smallPower<strict::kDoubleDegree>(strict::Double(rest) * strict::twoTo(-kPlaces));
+    const strict::Double rest = strict::Double(static_cast<double>(centred.low % kOne)) * strict::twoTo(-kPlaces) - 0.5;
+    const auto power = strict::smallPower<strict::kDoubleDegree>(rest);
     return roundScaled<Out>(negative, strict::Rounded::of(power * strict::twoTo(kTrustedBits)).whole,
                             whole - kTrustedBits);
   }

@@ -18,7 +18,7 @@ namespace Half {
 /// What may change under a `Reproducible` without changing a bit.
 enum class Across {
   /// The other extents, the place in the batch, alignment, strides and threads.
-  Batches = 1,
+  Batches,
   /// Those, and the CPU or GPU.
   Devices
 };
@@ -26,16 +26,19 @@ enum class Across {
 /// @cond
 /// Not in `internal`, whose variables exist once for each instruction set.
 struct __attribute__((visibility("default"))) ReproducibleState {
-  /// The strongest of this thread's guards, or 0.
-  static inline thread_local Across strongest = {};
+  enum class Guard { None, Batches, Devices };
+  /// Of this thread's guards.
+  static inline thread_local Guard strongest = Guard::None;
   static inline bool someFileIgnoresGuards = false;
 };
 /// @endcond
 
 namespace HALF_ISA::internal {
 
+using Guard = ReproducibleState::Guard;
+
 #if defined(HALF_REPRODUCIBLE) && !defined(HALF_DEVICE_PASS)
-inline Across guardInForce() { return ReproducibleState::strongest; }
+inline Guard guardInForce() { return ReproducibleState::strongest; }
 
 /// Throws std::logic_error, or without exceptions aborts.
 [[noreturn]] HALF_NOINLINE inline void refuseGuard(const char* why) {
@@ -48,7 +51,7 @@ inline Across guardInForce() { return ReproducibleState::strongest; }
 #endif
 }
 #else
-HALF_FUNC constexpr Across guardInForce() { return {}; }
+HALF_FUNC constexpr Guard guardInForce() { return Guard::None; }
 /// Its type differs, so that a program that lacks the macro in some files still links the one that throws.
 HALF_FUNC void refuseGuard(const void* /*why*/) {}
 #endif
@@ -63,8 +66,8 @@ inline constexpr bool kHasGuards =
 inline const bool kToldGuards = ReproducibleState::someFileIgnoresGuards = true;
 #endif
 
-HALF_FUNC bool reproducible() { return guardInForce() != Across{}; }
-HALF_FUNC bool acrossDevices() { return guardInForce() == Across::Devices; }
+HALF_FUNC bool reproducible() { return guardInForce() != Guard::None; }
+HALF_FUNC bool acrossDevices() { return guardInForce() == Guard::Devices; }
 
 inline constexpr const char* kComplexHasNoOrder =
     "sums of complex halves, as in a product or an FFT, have no fixed order";
@@ -78,17 +81,17 @@ HALF_FUNC void refuseIfReproducible(const char* why) {
 /// Makes a guard, or none, this thread's for a while.
 class GuardScope {
  public:
-  explicit GuardScope(Across guard) : before_(guardInForce()) { set(guard); }
+  explicit GuardScope(Guard guard) : before_(guardInForce()) { set(guard); }
   GuardScope(const GuardScope&) = delete;
   GuardScope& operator=(const GuardScope&) = delete;
   ~GuardScope() { set(before_); }
 
  private:
-  static void set([[maybe_unused]] Across guard) {
+  static void set([[maybe_unused]] Guard guard) {
     if constexpr (kHasGuards<>) ReproducibleState::strongest = guard;
   }
 
-  Across before_;
+  Guard before_;
 };
 
 }  // namespace HALF_ISA::internal
@@ -105,14 +108,15 @@ class [[nodiscard]] Reproducible {
     if (ReproducibleState::someFileIgnoresGuards)
       internal::refuseGuard(
           "a file of this program includes Half without HALF_REPRODUCIBLE; define it for all of them");
-    if (across > before_) ReproducibleState::strongest = across;
+    const auto guard = across == Across::Devices ? internal::Guard::Devices : internal::Guard::Batches;
+    if (guard > before_) ReproducibleState::strongest = guard;
   }
   Reproducible(const Reproducible&) = delete;
   Reproducible& operator=(const Reproducible&) = delete;
   HALF_TAGGED ~Reproducible() { ReproducibleState::strongest = before_; }
 
  private:
-  Across before_;
+  internal::Guard before_;
 };
 
 }  // namespace Half

@@ -150,7 +150,7 @@ struct MergeKernel {
       for (int u = 0; u < kAtOnce; ++u) next[u] = stateOf(lesser(first + u, splits - 1));
       HALF_UNROLL
       for (int u = 0; u < kAtOnce; ++u) {
-        if (first + u >= splits) break;
+        if (first + u >= splits) continue;
         const ordered::Joining joining = join(state.row, next[u].row, job.scaling);
         HALF_UNROLL
         for (int j = 0; j < kPackSize; ++j) state.sums[j] = joining(state.sums[j], next[u].sums[j]);

@@ -36,7 +36,7 @@ class ConvolutionEvaluator : public KernelEvaluator<ConvolutionEvaluator<Op, Inp
     // A GPU convolves without its tensor cores, in the order that a CPU keeps across batches.
     if (acrossDevices() && productOf(extentsIn(kernel())) > cpu::kLongestSlab)
       refuseGuard("convolve takes at most 2^22 taps across devices");
-    const GuardScope scope(reproducible() ? Across::Batches : Across{});
+    const GuardScope scope(reproducible() ? Guard::Batches : Guard::None);
     cpu::contract(windowsOf(extentsIn(input()), extentsIn(kernel()), extentsIn(*this), axes_), values.data(),
                   weights.data(), out, this->workers());
   }

@@ -93,7 +93,7 @@ class KernelEvaluator : public BufferEvaluator<Op, Device> {
   std::tuple<Eigen::TensorEvaluator<const Operands, Device>...> operands_;
   Footprint footprint_;
   const Device& device_;
-  Across guard_ = guardInForce();
+  Guard guard_ = guardInForce();
 };
 
 }  // namespace Half::HALF_ISA::internal::host
