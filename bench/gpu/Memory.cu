@@ -191,6 +191,7 @@ const Suite memory([] {
     work.reductions(0);
     work.reductions(1);
   }
+  for (const Index length : {5, 8, 11, 24, 33, 50, 64, 77}) matrix(length, (Index{1} << 28) / length).reductions(0);
   for (const Shape<2>& shape :
        std::vector<Shape<2>>{{4096, 65536}, {4099, 60001}, {5000, 50000}, {512, 500000}, {100, 2500001}}) {
     matrix(shape[0], shape[1]).lines(0);

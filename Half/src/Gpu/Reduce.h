@@ -6,6 +6,7 @@
 
 #include "Partition.h"
 #include "Program.h"
+#include "ShortSum.h"
 #include "Teams.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -253,11 +254,14 @@ void reduce(Context& context, const Program<Tree>& program, const Lines& lines, 
   const Sink<Reducer> last = {output, nullptr, lines.length, reducer};
   const Index slab = lines.inner * lines.length;
   const bool wholePacks = (lines.inner == 1 ? lines.length : lines.inner) % kPackSize == 0;
-  if (slab < 64 && !wholePacks) {
-    using Kernel = ReduceShortKernel<Reducer, Tree>;
+  // An exact sum gains most from having a thread to itself. Lines of several whole packs would meet in the same banks.
+  constexpr Index kShortSlab = 64, kShortSum = 128;
+  const bool shortSum = !std::is_same_v<ShortReducer<Reducer>, Reducer> && lines.inner == 1 && slab < kShortSum;
+  if (wholePacks ? shortSum && slab == kPackSize : shortSum || slab < kShortSlab) {
+    using Kernel = ReduceShortKernel<ShortReducer<Reducer>, Tree>;
     const auto perBlock = static_cast<int>(Kernel::kHeld / slab / kPackSize * kPackSize);
     launch(Kernel{program, output, Divider::by(lines.inner), lines.outer, static_cast<int>(lines.length), perBlock,
-                  reducer},
+                  forShortLines(reducer, lines.length)},
            {divideUp(lines.outer, perBlock), kBlockThreads}, context.stream());
   } else if (lines.inner == 1) {
     const Rows rows = Rows::plan(context, lines, Program<Tree>::kDepth, Walk::AnyOrder);
