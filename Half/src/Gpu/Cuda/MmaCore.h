@@ -42,11 +42,20 @@ struct CopyAsynchronously {
   }
 };
 
-#define HALF_LDMATRIX(option, to, from)                                                     \
+#define HALF_LDMATRIX(option)                                                               \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" option ".shared.b16 {%0, %1, %2, %3}, [%4];" \
-               : "=r"((to)[0]), "=r"((to)[1]), "=r"((to)[2]), "=r"((to)[3])                 \
+               : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                         \
                : "r"(from)                                                                  \
                : "memory")
+
+/// Reads four 8 x 8 matrices of halves from shared memory. A lane gives the address of one stored row.
+template <bool Transposed>
+HALF_KERNEL_FUNC void loadMatrices(std::uint32_t (&to)[4], std::uint32_t from) {
+  if constexpr (Transposed) HALF_LDMATRIX(".trans");
+  if constexpr (!Transposed) HALF_LDMATRIX("");
+}
+
+#undef HALF_LDMATRIX
 
 /// Reads up to 64 rows of one operand's stage, 16 rows by 16 steps of depth at a time.
 class FragmentReader {
@@ -65,18 +74,16 @@ class FragmentReader {
     };
     if (depthMajor) {
       HALF_UNROLL
-      for (int i = 0; i < Count; ++i) HALF_LDMATRIX("", fragments[i], address(i, step));
+      for (int i = 0; i < Count; ++i) loadMatrices<false>(fragments[i], address(i, step));
     } else {
       HALF_UNROLL
-      for (int i = 0; i < Count; ++i) HALF_LDMATRIX(".trans", fragments[i], address(step, i));
+      for (int i = 0; i < Count; ++i) loadMatrices<true>(fragments[i], address(step, i));
     }
   }
 
  private:
   int offset_;
 };
-
-#undef HALF_LDMATRIX
 
 /// d += a * b for 16 rows, 8 columns and a depth of 16.
 HALF_KERNEL_FUNC void mma(float* d, const std::uint32_t* a, const std::uint32_t* b) {
