@@ -5,7 +5,7 @@
 #define HALF_GPU_GEMM_PROBLEM_H
 
 #include "../../../Scalar"
-#include "../Pack.h"
+#include "../Windows.h"
 
 #include <cstdint>
 
@@ -49,12 +49,22 @@ struct Operand {
   OuterIndex outer[kMaxOuterIndices];
   /// Whether every line starts at a multiple of 16 bytes.
   bool aligned;
+
+  /// For a problem with a single term.
+  HALF_KERNEL_FUNC const half* matrixOf(Index batch) const {
+    const half* matrix = data;
+    HALF_NO_UNROLL
+    for (int i = 0; i < outerCount; ++i) matrix += outer[i].valueAt<Index>(batch, 0) * outer[i].stride;
+    return matrix;
+  }
 };
 
 /// result(row, column, batch) = the sum over `terms` and over `depth` of a(row, k) * b(column, k).
 struct Problem {
   Operand a, b;
   Index depth, terms, batches;
+  /// If set, b's lines are the pixels of these and the terms their taps. It points into the host's memory.
+  const Windows* windows = nullptr;
 
   HALF_FUNC bool hasOuter() const { return a.outerCount > 0 || b.outerCount > 0; }
   Index blocks() const { return divideUp(depth, kBlockDepth) * terms; }
@@ -151,6 +161,8 @@ struct Throughput {
   double aligned, misaligned;
   /// Whether aligned operands get an engine that overlaps its tiles, and splits the depth within one launch.
   bool persistent = false;
+  /// Set if that engine may take a problem with `windows`, and says whether it takes these.
+  bool (*loadsWindows)(const Windows&) = nullptr;
 };
 
 /// A side up to this wide counts as a few vectors, which have an engine of their own.

@@ -19,14 +19,6 @@ struct Side {
   /// Its stride in the partial sums, and how far they must be filled.
   Index outputStride, paddedWidth;
 
-  HALF_KERNEL_FUNC const half* matrixOf(Index batch) const {
-    const half* data = operand.data;
-    HALF_NO_UNROLL
-    for (int i = 0; i < operand.outerCount; ++i)
-      data += operand.outer[i].valueAt<Index>(batch, 0) * operand.outer[i].stride;
-    return data;
-  }
-
   /// A line beyond the width is the last one.
   HALF_KERNEL_FUNC Index offsetOf(Index line, Index depth) const {
     line = lesser(line, operand.width - 1);
@@ -84,7 +76,7 @@ struct Kernel : Plan {
 
     const Index line = firstLine + Index{own} * kPackSize;
     const Index end = line < matrix.operand.width ? lesser(depth, (split + 1) * sliceDepth) : 0;
-    const half *const x = matrix.matrixOf(batch), *const y = vectors.matrixOf(batch);
+    const half *const x = matrix.operand.matrixOf(batch), *const y = vectors.operand.matrixOf(batch);
     float sums[Vectors][kPackSize] = {};
     HALF_NO_UNROLL
     for (Index k = split * sliceDepth + Index{place} * kPackSize; k < end; k += Index{depthThreads} * kPackSize) {

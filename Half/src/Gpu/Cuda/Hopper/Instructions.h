@@ -183,6 +183,30 @@ HALF_KERNEL_FUNC void copyBox(std::uint32_t to, const CUtensorMap& map, const Co
 
 #undef HALF_TENSOR_COPY
 
+/// Where a copy in im2col mode starts: a channel, the corner of the first window, and how far the tap is from that.
+struct Tap {
+  int channel, x, y, image, right, below;
+};
+
+#define HALF_TAP_COPY(multicast, tail)                                                                       \
+  asm volatile(                                                                                              \
+      "{.reg .pred p; elect.sync _|p, 0xFFFFFFFF;\n"                                                         \
+      "@p cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes" multicast      \
+      " [%0], [%1, {%4, %5, %6, %7}], [%2], {%8, %9}" tail ";}" ::"r"(to),                                   \
+      "l"(&map), "r"(barrier.address), "h"(receivers), "r"(at.channel), "r"(at.x), "r"(at.y), "r"(at.image), \
+      "h"(static_cast<std::uint16_t>(at.right)), "h"(static_cast<std::uint16_t>(at.below))                   \
+      : "memory")
+
+/// As `copyBox`, with a line for each window from that one on.
+template <bool Multicast>
+HALF_KERNEL_FUNC void copyTaps(std::uint32_t to, const CUtensorMap& map, const Tap& at, Barrier barrier,
+                               std::uint16_t receivers = 0) {
+  if constexpr (!Multicast) HALF_TAP_COPY("", "");
+  if constexpr (Multicast) HALF_TAP_COPY(".multicast::cluster", ", %3");
+}
+
+#undef HALF_TAP_COPY
+
 /// Starts copying one box from shared memory; what it has outside the tensor is dropped.
 HALF_KERNEL_FUNC void storeBox(const CUtensorMap& map, const Corner& at, std::uint32_t from) {
   asm volatile(

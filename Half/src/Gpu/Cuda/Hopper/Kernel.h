@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MPL-2.0
 // The Hopper engine's kernel. A persistent block has three kinds of warp, which meet only at barriers in shared memory:
 //
-//   one producer      has TMA fill a ring of stages with the operands (Loader.h)
+//   one producer      has TMA fill a ring of stages with the operands (Loader.h, WindowLoader.h)
 //   eight consumers   multiply them with wgmma (Core.h), and leave the tile in shared memory (Staging.h)
 //   three finishers   run the epilogue on it (Finish.h), while the consumers are already on the next
 //
@@ -18,6 +18,7 @@
 #include "Loader.h"
 #include "Staging.h"
 #include "Store.h"
+#include "WindowLoader.h"
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
@@ -80,7 +81,9 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
     loop.awaitStart();
     workOnTiles(loop, epilogue, warp);
   } else {
-    if (loop.tiling().clusterM > 1) {
+    if (loop.problem.windows != nullptr) {
+      produceWindows(loop);
+    } else if (loop.tiling().clusterM > 1) {
       loop.problem.hasOuter() ? produce<true, true>(loop) : produce<false, true>(loop);
     } else {
       loop.problem.hasOuter() ? produce<true, false>(loop) : produce<false, false>(loop);

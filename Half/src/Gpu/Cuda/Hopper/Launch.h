@@ -136,9 +136,13 @@ inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& cap
   loop.aBoxBytes = aLines * kLineBytes;
   for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
     const int bLines = boxLinesOf(problem.b, tail == 1 ? tiling.tailColumns : tiling.tileColumns, tiling.clusterM);
-    loop.bMaps[tail] = operandMapOf(problem, problem.b, bLines, loop.streamed[1]);
+    loop.bMaps[tail] = problem.windows != nullptr ? windowMapOf(*problem.windows, bLines)
+                                                  : operandMapOf(problem, problem.b, bLines, loop.streamed[1]);
     loop.bBoxBytes[tail] = bLines * kLineBytes;
   }
+  if (problem.windows == nullptr) return;
+  loop.windows = *problem.windows;
+  loop.tapsAcross = Divider::by(loop.windows.across.taps);
 }
 
 inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const EpilogueFacts& facts,

@@ -35,6 +35,11 @@ HALF_KERNEL_FUNC Corner cornerOf(const Operand& operand, int side, int block, In
   return corner;
 }
 
+/// With multicast, the other blocks' consumers still have to arrive at this block's barriers, so it may not leave.
+HALF_KERNEL_FUNC void awaitReleases(const MainLoop& loop, Ring& ring) {
+  for (int stage = 0; stage < loop.shared.stages; ++stage, ring.advance()) ring.emptied().wait(ring.phase() ^ 1);
+}
+
 /// The whole warp runs this, so that all its arithmetic is uniform. A narrow tile is multiplied as fast as the inner
 /// loop turns, at about ten clocks for each instruction that waits for another.
 ///
@@ -88,9 +93,7 @@ HALF_KERNEL_FUNC void produce(const MainLoop& loop) {
       } while (--count > 0);
     }
   }
-  // The other blocks' consumers still have to arrive at this block's barriers, so it may not leave.
-  for (int stage = 0; Multicast && stage < loop.shared.stages; ++stage, ring.advance())
-    ring.emptied().wait(ring.phase() ^ 1);
+  if (Multicast) awaitReleases(loop, ring);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::hopper

@@ -40,6 +40,9 @@ struct MainLoop {
   int aBoxBytes, bBoxBytes[2];
   /// For A and B, whether it is copied once and would flush the L2 cache.
   bool streamed[2];
+  /// For a problem that has windows.
+  Windows windows;
+  Divider tapsAcross;
 
 #if !defined(__CUDA_ARCH__)
   /// Has the host pass it by address. Otherwise g++ prints a note on its alignment, which nvcc 12.0 does not turn off.

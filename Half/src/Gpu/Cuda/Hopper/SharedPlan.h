@@ -70,8 +70,9 @@ inline SharedPlan planShared(const Problem& problem, const Tiling& tiling, bool 
     tileBytes *= 2;
   }
   plan.stages = lesser((room - tileBytes) / plan.stageBytes, kMaxStages);
-  plan.keepsB = problem.b.width <= tiling.tileColumns && problem.b.outerCount == 0 && plan.borrowedColumns == 0 &&
-                tiling.clusterK * tiling.splits == 1 && plan.stages / blocks * blocks >= kEnoughStages;
+  plan.keepsB = problem.b.width <= tiling.tileColumns && problem.b.outerCount == 0 && problem.windows == nullptr &&
+                plan.borrowedColumns == 0 && tiling.clusterK * tiling.splits == 1 &&
+                plan.stages / blocks * blocks >= kEnoughStages;
   if (plan.keepsB) plan.stages = static_cast<int>(plan.stages / blocks * blocks);
   plan.tileOffset = plan.stages * plan.stageBytes;
   plan.barrierOffset = plan.tileOffset + tileBytes;

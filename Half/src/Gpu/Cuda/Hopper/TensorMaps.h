@@ -47,6 +47,42 @@ inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, 
   return tensorMapOf(operand.data, problem.hasOuter() ? 5 : 2, extents, strides, lines, streamed);
 }
 
+/// In im2col mode the windows' corners span a box, which is given by its distances from an image's first and last
+/// pixel.
+inline int lowerCornerOf(const WindowAxis& axis) { return axis.placeOf(0, 0); }
+inline int upperCornerOf(const WindowAxis& axis) { return axis.placeOf(axis.count() - 1, 0) - (axis.extent - 1); }
+
+/// Whether the fields of a map, and of the instruction, have room for these.
+inline bool loadsWindows(const Windows& windows) {
+  const auto fits = [](const WindowAxis& axis) {
+    constexpr int kFarthestCorner = 127, kFarthestTap = 255, kLongestStride = 8;
+    return greater(std::abs(lowerCornerOf(axis)), std::abs(upperCornerOf(axis))) <= kFarthestCorner &&
+           (axis.taps - 1) * axis.dilation <= kFarthestTap && axis.stride <= kLongestStride;
+  };
+  return fits(windows.across) && fits(windows.down);
+}
+
+/// Describes windows to TMA, in boxes of 64 channels of one tap by `lines` pixels.
+inline CUtensorMap windowMapOf(const Windows& windows, int lines) {
+  static auto* const encode = driverFunction<decltype(cuTensorMapEncodeIm2col)>("cuTensorMapEncodeIm2col");
+  if (encode == nullptr) fail(cudaErrorSymbolNotFound, "finding cuTensorMapEncodeIm2col");
+  const WindowAxis &across = windows.across, &down = windows.down;
+  const auto wide = [](Index n) { return static_cast<cuuint64_t>(n); };
+  const cuuint64_t sizes[] = {wide(windows.channels), wide(across.extent), wide(down.extent), wide(windows.images)},
+                   bytes[] = {wide(across.step) * sizeof(half), wide(down.step) * sizeof(half),
+                              wide(windows.imageStep) * sizeof(half)};
+  const int lower[] = {lowerCornerOf(across), lowerCornerOf(down)},
+            upper[] = {upperCornerOf(across), upperCornerOf(down)};
+  const cuuint32_t steps[] = {1, static_cast<cuuint32_t>(across.stride), static_cast<cuuint32_t>(down.stride), 1};
+  CUtensorMap map;
+  const CUresult result =
+      encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 4, const_cast<half*>(windows.data), sizes, bytes, lower, upper,
+             kBlockDepth, static_cast<cuuint32_t>(lines), steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+             CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  check(static_cast<Status>(result), "describing images to TMA");
+  return map;
+}
+
 }  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_TENSOR_MAPS_H
