@@ -6,9 +6,12 @@
 #define HALF_TEST_EXECUTOR_ENGINES_H
 
 #include <Half/src/Gpu/Gemm/ModelCore.h>
+#include <Half/src/Gpu/Gemm/Small/Group.h>
 #include <Half/src/Shape/Attention.h>
 
 #include <functional>
+
+#include "Windows.h"
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -33,10 +36,12 @@ struct Engine {
   static Engine of(const Context& context);
 };
 
+using SmallCore = small::NoMatrixCore;
+
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = Engine::of(context).throughput;
-  return {rate, rate / 2};
+  return {rate, rate / 2, false, loadsWindows};
 }
 
 template <class Epilogue>
@@ -44,6 +49,7 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   if constexpr (kHasGuards<Epilogue>) {
     if (acrossDevices()) return blocked::multiplyAsHopper(context, problem, epilogue);
   }
+  if (problem.windows != nullptr) return multiply(context, withStoredWindows(context, problem), epilogue);
   const Engine engine = Engine::of(context);
   const auto plan = blocked::Launch::of(context, problem, engine.throughput);
   withSplits(context, epilogue, problem.batches, plan.schedule.tiling.splits, [&](const Epilogue& routed) {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MPL-2.0
 # Tensors on GpuDevice. Most of these also run without a GPU, on the executor in ../executor.
-set(products Contractions.cu Cores.cu Fusion.cu Hardware.cu Lines.cu Reductions.cu)
+set(products Batches.cu Contractions.cu Cores.cu Fusion.cu Hardware.cu Lines.cu Reductions.cu)
 set(others Attention.cu Devices.cu Maps.cu Operations.cu Patches.cu Rows.cu Statistics.cu Views.cu)
 
 # Much of the compiler's work is the same in all of these files. hipcc, which does it for each architecture, and an nvcc

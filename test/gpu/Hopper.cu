@@ -2,6 +2,7 @@
 // Every tiling of the Hopper engine, including those that the cost model would not choose for a small test.
 
 #include "Products.h"
+#include "support/Patches.h"
 
 namespace gputest {
 namespace {
@@ -24,6 +25,20 @@ bool lacksEngine() {
   const bool found = cudaDeviceSynchronize() == cudaSuccess && *built;
   cudaFreeHost(built);
   return !found;
+}
+
+std::string spellTiling(const engine::Tiling& tiling) {
+  return "tile " + spell(Shape<2>{tiling.tileRows, tiling.tileColumns}) + ", cluster " +
+         spell(Shape<2>{tiling.clusterM, tiling.clusterK}) + ", splits " + std::to_string(tiling.splits);
+}
+
+Tensor<half, 2> multiplied(const engine::Problem& problem, const engine::Tiling& tiling) {
+  Placed<half, 2> c(Eigen::DSizes<Index, 2>(problem.a.width, problem.b.width));
+  engine::Context context(gpu().stream());
+  const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
+                                                 engine::denseView(c->data(), c->size()), engine::NoHook());
+  engine::hopper::multiply(context, problem, epilogue, tiling);
+  return c.download();
 }
 
 /// Small integers, of which the product's are known for any shape from a few distinct rows and columns.
@@ -53,14 +68,8 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
                                    1};
   for (const engine::Tiling& tiling : tilings) {
     if (tiling.tailStart >= product.n) continue;
-    INFO(product.name() << ", tile " << tiling.tileRows << " x " << tiling.tileColumns << ", clusterM "
-                        << tiling.clusterM << ", clusterK " << tiling.clusterK << ", splits " << tiling.splits);
-    Placed<half, 2> c(expected.dimensions());
-    engine::Context context(gpu().stream());
-    const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
-                                                   engine::denseView(c->data(), c->size()), engine::NoHook());
-    engine::hopper::multiply(context, problem, epilogue, tiling);
-    CHECK_SAME(c.download(), expected);
+    INFO(product.name() << ", " << spellTiling(tiling));
+    CHECK_SAME(multiplied(problem, tiling), expected);
   }
 }
 
@@ -124,6 +133,35 @@ TEST_CASE("Hopper's boxes may be cut short or left out, and a cluster's blocks m
           doctest::skip(lacksEngine())) {
   for (const MatrixProduct& product : std::vector<MatrixProduct>{{35, 3, 840, 1}, {8, 40, 840, 2}, {200, 1, 840, 0}})
     checkTilings(product, everyTiling(true));
+}
+
+TEST_CASE("every tiling of the Hopper engine loads windows" * doctest::skip(lacksEngine())) {
+  namespace patches = test::patches;
+  constexpr Index kChannels = 136, kOutputs = 200, kTaps = 3 * 2;
+  patches::Convolution c = {
+      patches::Images(5, 17, 9, kChannels), patches::Images(kOutputs, 3, 2, kChannels), {{2, 1}, {2, 1}, {1, 2}}};
+  test::Generator random(91);
+  random.fillIntegers(c.x), random.fillIntegers(c.w);
+  const patches::Exact expected = c.expected();
+  Placed x(c.x), w(c.w);
+  const auto axis = [&](int i) {
+    return Half::internal::PatchAxis{c.x.dimension(1 + i),     1,
+                                     c.w.dimension(1 + i),     c.options.dilation[i],
+                                     c.options.stride[i],      c.options.padding[i],
+                                     expected.dimension(1 + i)};
+  };
+  const auto windows = engine::Windows::of({kChannels, c.x.dimension(0), {axis(1), axis(0)}}, x->data(), kChannels);
+  const engine::OuterIndex taps = {engine::Divider::by(1), engine::Divider::by(kTaps), kChannels, true};
+  const engine::Problem problem = {{w->data(), nullptr, nullptr, kOutputs, true, kChannels * kTaps, 1, {taps}, true},
+                                   {x->data(), nullptr, nullptr, windows.pixels(), true, kChannels, 0, {}, true},
+                                   kChannels,
+                                   kTaps,
+                                   1,
+                                   &windows};
+  for (const engine::Tiling& tiling : everyTiling(true)) {
+    INFO(spellTiling(tiling));
+    CHECK_SAME(multiplied(problem, tiling), expected);
+  }
 }
 
 TEST_CASE("Hopper's blocks take several tiles each" * doctest::skip(lacksEngine())) {

@@ -33,6 +33,89 @@ TEST_CASE("patches of images and volumes are Eigen's") {
   patches::checkEigensPatches(kOnHardware ? 60 : 6, RunOnGpu());
 }
 
+/// Runs it from and to memory that starts `offset` elements into an allocation.
+void checkConvolution(patches::Convolution c, Index offset = 0) {
+  INFO(c.x.dimensions(), " with ", c.w.dimensions(), " at ", offset);
+  test::Generator random(2);
+  random.fillIntegers(c.x), random.fillIntegers(c.w);
+  Placed x(c.x, offset), w(c.w, offset);
+  const patches::Exact expected = c.expected();
+  CHECK_SAME(onGpu(Half::conv2d(*x, *w, c.options), expected, offset), expected);
+}
+
+TEST_CASE("conv2d takes few channels, misaligned tensors, and options beyond a copy engine's") {
+  using patches::Images;
+  for (const Index offset : {0, 3}) {
+    for (const Index channels : {1, 3, 16})
+      checkConvolution({Images(2, 13, 18, channels), Images(8, 7, 7, channels), {{2, 2}, {3, 3}}}, offset);
+    checkConvolution({Images(2, 5, 4, 72), Images(24, 1, 1, 72), {}}, offset);
+    checkConvolution({Images(2, 9, 6, 24), Images(24, 7, 5, 1), {{1, 1}, {3, 2}, {1, 1}, 24}}, offset);
+  }
+  for (const Index stride : {8, 9}) checkConvolution({Images(1, 20, 30, 40), Images(8, 2, 3, 40), {{stride, stride}}});
+  for (const Index padding : {127, 130})
+    checkConvolution({Images(1, 3, 2, 40), Images(8, 1, 3, 40), {{1, 4}, {0, padding}, {1, padding}}});
+}
+
+TEST_CASE("a NaN reaches only the windows that cover it") {
+  using patches::Images;
+  test::Generator random(3);
+  for (const auto& [channels, groups] : {std::pair<Index, Index>{3, 1}, {40, 1}, {12, 12}}) {
+    patches::Convolution c = {
+        Images(2, 7, 9, channels), Images(12, 3, 3, channels / groups), {{1, 2}, {1, 1}, {1, 1}, groups}};
+    random.fillIntegers(c.x), random.fillIntegers(c.w);
+    c.x(0, 6, 8, channels - 1) = c.x(1, 2, 4, 0) = std::numeric_limits<half>::quiet_NaN();
+    Placed x(c.x), w(c.w);
+    const patches::Exact expected = c.expected();
+    CHECK_SAME(onGpu(Half::conv2d(*x, *w, c.options), expected), expected);
+  }
+}
+
+TEST_CASE("Eigen's spelling of a convolution may have either operand first, and its filters either way round") {
+  test::Generator random(4);
+  for (int turn = 0; turn < (kOnHardware ? 24 : 4); ++turn) {
+    const Index channels = 8 * random.between(1, kOnHardware ? 20 : 5),
+                outputs = 4 * random.between(1, kOnHardware ? 80 : 4);
+    Tensor<half, 4> x(channels, random.between(4, 9), random.between(4, 9), 2);
+    const Index depth = channels * 3 * 2, stride = 1 + turn % 2, inFilters = turn / 2 % 2;
+    Tensor<half, 2> w(inFilters == 0 ? Shape<2>{depth, outputs} : Shape<2>{outputs, depth});
+    random.fillIntegers(x), random.fillIntegers(w);
+    const Index pixels = ((x.dimension(1) - 1) / stride + 1) * x.dimension(2) * 2;
+    const auto matrixOf = [&](const auto& images) {
+      return images.extract_image_patches(3, 2, stride, 1, 1, 1, Eigen::PADDING_SAME).reshape(Shape<2>{depth, pixels});
+    };
+    const Pairs<1> pairs = {Eigen::IndexPair<Index>(inFilters, 0)}, swapped = {Eigen::IndexPair<Index>(0, inFilters)};
+    const Tensor<double, 2> expected = patches::exactly(w).contract(matrixOf(patches::exactly(x)), pairs),
+                            transposed = expected.shuffle(Shape<2>{1, 0});
+    Placed images(x);
+    Placed filters(w);
+    CHECK_SAME(onGpu(filters->contract(matrixOf(*images), pairs), expected), expected);
+    CHECK_SAME(onGpu(matrixOf(*images).contract(*filters, swapped), transposed), transposed);
+  }
+}
+
+TEST_CASE("pooled sums and means are rounded once, over all of half's values") {
+  Seeded random(5);
+  for (int turn = 0; turn < (kOnHardware ? 60 : 8); ++turn) {
+    const Shape<4> extents = {turn % 2 == 0 ? 16 : random.between(1, 20), random.between(5, 9), random.between(5, 9),
+                              2};
+    // Values of one binade make many ties.
+    auto x = turn % 4 < 2 ? random.anyFinite<4>(extents) : random.uniform<4>(extents, 1, 2);
+    x.data()[random.between(0, x.size() - 1)] = std::numeric_limits<half>::infinity();
+    const Index across = random.between(1, 5), down = random.between(1, 4), stride = random.between(1, 3);
+    const auto patchesOf = [&](const auto& images) {
+      return images.extract_image_patches(across, down, stride, stride, 1, 1, Eigen::PADDING_SAME);
+    };
+    INFO(spell(extents), " in windows of ", across, " x ", down);
+    const Shape<2> taps = {1, 2};
+    const Tensor<double, 3> sums = patchesOf(converted<double>(x)).sum(taps) + 0.0,
+                            means = sums / static_cast<double>(across * down);
+    Placed images(x, turn % 3);
+    CHECK_SAME(onGpu(patchesOf(*images).sum(taps), sums), sums);
+    CHECK_SAME(onGpu(patchesOf(*images).mean(taps), means, turn % 3), means);
+    CHECK_SAME(onGpu(patchesOf(*images).cast<float>().mean(taps), means), means);
+  }
+}
+
 TEST_CASE("conv2d may overwrite its input, also in bands") {
   test::Generator random(1);
   const SmallBands bands{};

@@ -9,6 +9,7 @@
 #include "Hopper/AttentionLaunch.h"
 #include "Hopper/Launch.h"
 #include "MmaCore.h"
+#include "SmallCore.h"
 #include "Streaming.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -24,7 +25,7 @@ template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = blockedThroughput(context);
   const bool onHopper = hopper::available<Epilogue>(context.device());
-  return {onHopper ? hopper::kThroughput : rate, rate / 2, onHopper};
+  return {onHopper ? hopper::kThroughput : rate, rate / 2, onHopper, onHopper ? hopper::loadsWindows : nullptr};
 }
 
 /// Whether a kernel's mma.sync has the arithmetic of wgmma. It has on Hopper, unless the kernel was built for a GPU

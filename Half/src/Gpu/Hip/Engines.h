@@ -5,6 +5,7 @@
 #define HALF_GPU_HIP_ENGINES_H
 
 #include "../Attention/ModelCore.h"
+#include "../Gemm/Small/Group.h"
 #include "AttentionCore.h"
 #include "Core.h"
 
@@ -14,6 +15,8 @@ namespace Half::HALF_ISA::internal::gpu {
 struct HipCore : amd::Core<amd::kTarget.unit()> {
   using Core::Core;
 };
+
+using SmallCore = small::NoMatrixCore;
 
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {

@@ -9,6 +9,7 @@
 #include "../../Gpu/Scan.h"
 #include "../../Gpu/Statistics.h"
 #include "../../Gpu/Tallied.h"
+#include "Images.h"
 #include "Lower.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -135,6 +136,9 @@ void evaluateReduction(Evaluation& evaluation, const Xpr& xpr, Destination& dest
     using Reducer = decltype(reducer);
     const Extents extents = evaluation.extents(xpr.expression());
     if (productOf(extents) == 0) return fill(evaluation, destination, reducer.finish(Reducer::identity(), 0));
+    if constexpr (kMayPoolImages<Xpr, Reducer>) {
+      if (poolImages(evaluation, xpr, extents, reducer, destination)) return;
+    }
     Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
     const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
     const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));

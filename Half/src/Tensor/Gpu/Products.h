@@ -8,6 +8,8 @@
 #include "../../Gpu/Gemm/Contract.h"
 #include "../../Gpu/Gemm/LoneSums.h"
 #include "../../Gpu/Gemm/PatchProduct.h"
+#include "../../Gpu/Gemm/Small/Batch.h"
+#include "Images.h"
 #include "Lower.h"
 
 namespace Half::HALF_ISA::internal::gpu {
@@ -47,6 +49,9 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
   if constexpr (isProduct<Xpr>()) {
     const ContractionIndices shape =
         indicesOf(xpr, evaluation.extents(xpr.lhsExpression()), evaluation.extents(xpr.rhsExpression()));
+    if constexpr (kMayConvolveImages<Xpr> && std::is_same_v<decltype(hookOf(xpr)), NoHook>) {
+      if (!reproducible() && convolveImages(evaluation, xpr, shape, tree, leaves, destination)) return;
+    }
     View operands[2];
     if (shape.depth() > 0) {
       operands[0] = halvesOf(evaluation, xpr.lhsExpression());
@@ -62,6 +67,10 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
       if constexpr (kIsEinsum<Xpr>) {
         if (const LoneSums sums(shape); !reproducible() && sums.beatsMatrixCores())
           return sums.assign<Product, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
+        const Throughput tiled = throughputOf<Epilogue<Product, Tree, NoHook, kInstructions<Tree>>>(evaluation);
+        if (!reproducible() &&
+            small::multiply<SmallCore, Product>(evaluation, shape, operands, tree, leaves, destination, tiled))
+          return;
       }
       contract<Product, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
                                              kRowOperand);
