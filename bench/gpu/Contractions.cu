@@ -159,6 +159,7 @@ const Suite contractions([] {
                                                            {256, 256, 256, false, false}}) {
     measureProduct("thin", p);
   }
+  for (const MatrixProduct& p : smallOddProducts()) measureProduct("small odd", p);
   for (const Shape<2>& s : std::vector<Shape<2>>{{8192, 4096}, {4096, 4096}, {6000, 3000}, {5120, 7168}})
     measureLayer(s[0], s[1]);
   measureFloatOutput({4096, 4096, 4096, false, false});

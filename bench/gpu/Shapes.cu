@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <regex>
 #include <sstream>
 #include <stdexcept>
@@ -47,6 +48,21 @@ std::vector<MatrixProduct> largeProducts() {
            {3000, 3000, 3000}, {4096, 4096, 4096}, {5120, 3584, 7168}, {6000, 7000, 5000}, {8192, 8192, 8192}}) {
     for (int transposes = 0; transposes < 4; ++transposes)
       products.push_back({s[0], s[1], s[2], transposes % 2 == 1, transposes / 2 == 1});
+  }
+  return products;
+}
+
+std::vector<MatrixProduct> smallOddProducts() {
+  constexpr std::size_t kCount = 32;
+  constexpr double kShortest = 32, kLongest = 4096, kMostTeraflops = 6e-3;
+  std::mt19937 random(17);
+  const auto side = [&] {
+    return static_cast<Index>(kShortest * std::pow(kLongest / kShortest, random() * 0x1p-32)) | 1;
+  };
+  std::vector<MatrixProduct> products = {{255, 257, 259, false, false}};
+  while (products.size() < kCount) {
+    const MatrixProduct product = {side(), side(), side(), products.size() % 2 == 1, products.size() % 4 >= 2};
+    if (product.teraflops() < kMostTeraflops) products.push_back(product);
   }
   return products;
 }

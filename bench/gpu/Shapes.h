@@ -53,6 +53,9 @@ ShapeList readShapes(const std::string& path);
 /// Sides from 3,000 to 8,192, in all four transpositions.
 std::vector<MatrixProduct> largeProducts();
 
+/// 255 x 257 x 259, and seeded ones with odd sides from 33 on, of under 3 x 10^9 multiply-adds.
+std::vector<MatrixProduct> smallOddProducts();
+
 }  // namespace bench
 
 #endif  // HALF_BENCH_GPU_SHAPES_H

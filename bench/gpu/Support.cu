@@ -78,7 +78,7 @@ std::string MatrixProduct::name() const {
   return spell(Shape<3>{m, n, k}) + (transposeA ? " T" : " N") + (transposeB ? "T" : "N");
 }
 
-void MatrixProduct::runCublas(const half* a, const half* b, half* c) const {
+void MatrixProduct::runCublas(const half* a, const half* b, half* c, Index batches) const {
   static const cublasHandle_t handle = [] {
     cublasHandle_t made = nullptr;
     require(cublasCreate(&made));
@@ -88,6 +88,12 @@ void MatrixProduct::runCublas(const half* a, const half* b, half* c) const {
   }();
   const float one = 1, zero = 0;
   const auto operation = [](bool transpose) { return transpose ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  if (batches > 1) {
+    return require(cublasGemmStridedBatchedEx(handle, operation(transposeA), operation(transposeB), m, n, k, &one, a,
+                                              CUDA_R_16F, transposeA ? k : m, m * k, b, CUDA_R_16F, transposeB ? n : k,
+                                              k * n, &zero, c, CUDA_R_16F, m, m * n, batches, CUBLAS_COMPUTE_32F,
+                                              CUBLAS_GEMM_DEFAULT));
+  }
   require(cublasGemmEx(handle, operation(transposeA), operation(transposeB), m, n, k, &one, a, CUDA_R_16F,
                        transposeA ? k : m, b, CUDA_R_16F, transposeB ? n : k, &zero, c, CUDA_R_16F, m,
                        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));

@@ -40,8 +40,8 @@ struct MatrixProduct {
   double teraflops() const { return 2e-12 * static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k); }
   std::string name() const;
 
-  /// Half in and out, accumulated in float.
-  void runCublas(const half* a, const half* b, half* c) const;
+  /// Half in and out, accumulated in float. The matrices of a batch follow each other.
+  void runCublas(const half* a, const half* b, half* c, Index batches = 1) const;
 
   __device__ double term(const half* a, const half* b, Index at, Index i) const {
     const Index row = at % m, column = at / m;

@@ -1,31 +1,9 @@
 // SPDX-License-Identifier: MPL-2.0
 // The layers of networks as C functions, which layer.py times beside PyTorch's on the default stream.
 
-#define EIGEN_USE_GPU
-#include <Half/Tensor>
+#include "Tensors.h"
 
 namespace bench {
-namespace {
-
-using Eigen::Index;
-using Half::half;
-
-template <class T, class... Extents>
-auto tensor(T* data, Extents... extents) {
-  return Eigen::TensorMap<Eigen::Tensor<T, sizeof...(Extents), Eigen::RowMajor>>(data, extents...);
-}
-
-const Eigen::GpuDevice& gpu() {
-  static const auto* const stream = new Eigen::GpuStreamDevice;
-  static const Eigen::GpuDevice device(stream);
-  return device;
-}
-
-auto forEachRow(half* vector, Index rows, Index length) {
-  return tensor(vector, 1, length).broadcast(Eigen::array<Index, 2>{rows, 1});
-}
-
-}  // namespace
 
 extern "C" {
 
@@ -65,22 +43,6 @@ void scores(half* out, half* q, half* cache, Index heads, Index queries, Index k
                         .slice(Eigen::array<Index, 3>{0, 0, 0}, Eigen::array<Index, 3>{heads, keys, size});
   tensor(out, heads, queries, keys).device(gpu()) =
       Half::einsum<3>("hqd,hkd->hqk", tensor(q, heads, queries, size), used);
-}
-
-/// With a `bias`, the `residual` and a ReLU follow.
-void conv2d(half* out, half* x, half* w, half* bias, half* residual, Index images, Index side, Index channels,
-            Index outputs, Index size, Index stride, Index groups) {
-  const Index reduced = (side - 1) / stride + 1, pixels = images * reduced * reduced;
-  const auto input = tensor(x, images, side, side, channels),
-             filters = tensor(w, outputs, size, size, channels / groups);
-  const auto sums = Half::conv2d(input, filters, {{stride, stride}, {size / 2, size / 2}, {1, 1}, groups})
-                        .reshape(Eigen::array<Index, 2>{pixels, outputs});
-  if (bias == nullptr) {
-    tensor(out, pixels, outputs).device(gpu()) = sums;
-  } else {
-    tensor(out, pixels, outputs).device(gpu()) =
-        (sums + forEachRow(bias, pixels, outputs) + tensor(residual, pixels, outputs)).cwiseMax(half(0));
-  }
 }
 
 void take(half* out, half* table, Index* indices, Index rows, Index length) {

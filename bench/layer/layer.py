@@ -21,6 +21,8 @@ Filters = tuple[int, int, int, int, int]
 ROUNDS, SECONDS_PER_ROUND = 3, 0.004
 ATTENTION_BOUND, ROW_BOUND = 5e-4, 1e-3
 CHECKED_QUERIES = 64
+# The GPU waits so long for each run that is queued ahead, and the queue holds that many runs.
+HEAD_START_CLOCKS, MOST_QUEUED = 150_000, 40
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Case:
     # One run's work, in the unit of the table.
     work: float
     unit: str
+    # Whether a run may be shorter than a call from Python, whose time is then kept out.
+    queued: bool = False
 
 
 def random(*shape: int) -> torch.Tensor:
@@ -51,6 +55,10 @@ def relative_error(actual: torch.Tensor, expected: torch.Tensor) -> float:
 def copy_of(moved_bytes: int) -> Run:
     source = random(moved_bytes // 4)
     return partial(torch.empty_like(source).copy_, source)
+
+
+def beside_copy(ours: Run, error: Callable[[], float], moved_bytes: int) -> Case:
+    return Case(ours, [copy_of(moved_bytes)], error, ROW_BOUND, 1e-9 * moved_bytes, "GB/s", queued=True)
 
 
 def attention(half: ctypes.CDLL, batch: int, heads: int, tokens: int, size: int, causal: bool, decode: bool) -> Case:
@@ -132,17 +140,27 @@ def convolution(half: ctypes.CDLL, images: int, filters: Filters, fused: bool = 
     expected = peer(x[-1:].double(), w.double(), bias.double(), residual[-1:].double())
     error = partial(relative_error, out[-1:], expected)
     if groups > 1:
-        return Case(ours, [copy_of(x.nbytes + out.nbytes)], error, ROW_BOUND, 1e-9 * (x.nbytes + out.nbytes), "GB/s")
+        return beside_copy(ours, error, x.nbytes + out.nbytes)
     operations = 2e-12 * out.numel() * size * size * channels
-    return Case(ours, [partial(peer, x, w, bias, residual)], error, ROW_BOUND, operations, "TFLOP/s")
+    return Case(ours, [partial(peer, x, w, bias, residual)], error, ROW_BOUND, operations, "TFLOP/s", queued=True)
+
+
+def pooling(half: ctypes.CDLL, images: int, side: int, channels: int, size: int, stride: int, mean: bool) -> Case:
+    x = random(images, side, side, channels)
+    last = x[-1].permute(2, 0, 1).double()
+    expected = (functional.avg_pool2d if mean else functional.max_pool2d)(last, size, stride, (size - 1) // 2)
+    out = random(images, *expected.shape[1:], channels)
+    ours = call(half.pool, out, x, images, side, channels, size, stride, mean)
+    return beside_copy(ours, partial(relative_error, out[-1].permute(2, 0, 1), expected), x.nbytes + out.nbytes)
 
 
 def resnet_filters() -> Iterator[Filters]:
-    yield 224, 3, 64, 7, 2
+    yield from ((224, 3, 64, 7, 2), (56, 64, 64, 1, 1))
     for side, width in ((56, 64), (28, 128), (14, 256), (7, 512)):
         yield from ((side, width, width, 3, 1), (side, width, 4 * width, 1, 1), (side, 4 * width, width, 1, 1))
         if width > 64:
             yield from ((2 * side, width, width, 3, 2), (2 * side, 2 * width, 4 * width, 1, 2))
+            yield 2 * side, 2 * width, width, 1, 1
 
 
 def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
@@ -170,11 +188,20 @@ def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
         for filters in resnet_filters():
             for group, fused in (("conv2d", False), ("fused conv2d", True)):
                 yield group, f"{images} x {filters}", partial(convolution, half, images, filters, fused)
-        yield "depthwise", str(images), partial(convolution, half, images, (56, 144, 144, 3, 1), groups=144)
+    # The depthwise layers of MobileNetV2, and pooling as in ResNet, VGG, DenseNet and Inception.
+    for side, channels, stride in ((112, 32, 1), (112, 96, 2), (56, 144, 1), (28, 192, 2), (14, 576, 1), (7, 960, 1)):
+        filters = side, channels, channels, 3, stride
+        yield "depthwise", f"256 x {filters}", partial(convolution, half, 256, filters, groups=channels)
+    for window in ((112, 64, 3, 2), (56, 256, 2, 2), (35, 288, 3, 1)):
+        for name in ("maximum", "mean"):
+            yield "pooling", f"{name} 128 x {window}", partial(pooling, half, 128, *window, name == "mean")
 
 
-def seconds(run: Run, repeats: int) -> float:
+def seconds(run: Run, repeats: int, queued: bool = False) -> float:
     start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    if queued:
+        repeats = min(repeats, MOST_QUEUED)
+        torch.cuda._sleep(HEAD_START_CLOCKS * repeats)
     run()
     start.record()
     for _ in range(repeats):
@@ -199,10 +226,10 @@ def main() -> None:
         repeats = 1 + int(SECONDS_PER_ROUND / seconds(case.ours, 1))
         if not (error := case.error()) <= case.bound:
             raise SystemExit(f"{group}/{name} is WRONG: error {error:.3g}, allowed {case.bound:.3g}")
-        rounds = [[seconds(run, repeats) for run in (case.ours, *case.peers)] for _ in range(ROUNDS)]
+        rounds = [[seconds(run, repeats, case.queued) for run in (case.ours, *case.peers)] for _ in range(ROUNDS)]
         ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
         ratios[group].append(min(peers) / ours)
-        print(f"{group:18} {name:14} {case.work / ours:7.1f} {case.unit:8} {min(peers) / ours:5.2f} x the peer")
+        print(f"{group:18} {name:30} {case.work / ours:7.1f} {case.unit:8} {min(peers) / ours:5.2f} x the peer")
     for group, values in ratios.items():
         print(f"geometric mean, {group}: {statistics.geometric_mean(values):.3f}")
 
