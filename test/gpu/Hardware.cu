@@ -66,7 +66,8 @@ TEST_CASE("a large matrix of contiguous rows times one vector is exact, with an 
     const auto matrix = smallIntegers<2>(random, extents);
     const auto vector = smallIntegers<1>(random, {extents[0]}), bias = smallIntegers<1>(random, {extents[1]});
     const auto expected = einsumByLoops<1>("km,k->m", matrix, vector);
-    Placed a(matrix), x(vector), y(bias, 1);
+    Placed a(matrix);
+    Placed x(vector), y(bias, 1);
     const auto product = Half::einsum<1>("km,k->m", *a, *x);
     CHECK_SAME(onGpu(product, expected), expected);
     y->device(gpu()) = product + *y;

@@ -42,7 +42,7 @@ struct RmsNorm {
 };
 
 template <class Run>
-void checRmsNorm() Of(Generator& random, const Three& extents, bool wholeRange, const Run& run) {
+void checkRmsNormOf(Generator& random, const Three& extents, bool wholeRange, const Run& run) {
   const Three repeats = {extents[0], 1, extents[2]};
   INFO(extents[0], " x ", extents[1], " x ", extents[2]);
   Cube x(extents), gain(1, extents[1], 1), residual(extents);
@@ -70,10 +70,10 @@ void checRmsNorm() Of(Generator& random, const Three& extents, bool wholeRange, 
 }
 
 template <class Run>
-void checRmsNorm()(int cases, Index longest, const Run& run) {
+void checkRmsNorm(int cases, Index longest, const Run& run) {
   Generator random(19);
   for (int turn = 0; turn < cases; ++turn)
-    checRmsNorm() Of(random, seededShape(random, turn, longest), turn % 5 == 0, run);
+    checkRmsNormOf(random, seededShape(random, turn, longest), turn % 5 == 0, run);
   CHECK(run(Three{1, 4096, 1}, RmsNorm(), Cube(Cube(1, 4096, 1).setConstant(half(300))))(0, 4095, 0) == 1);
 }
 

@@ -28,13 +28,20 @@ void selectTop(const T* in, const Lines& lines, Index count, Out* out, const Wor
       const T* const from = in + slab * lines.length * lines.inner + column;
       Index held = 0;
       Ranking floor = 0;
+      [[maybe_unused]] float least = 0;
       for (Index position = 0; position < lines.length; ++position) {
+        if constexpr (std::is_same_v<T, float>) {
+          // Most elements lose this comparison, which is quicker than ranking them.
+          const Index last = floor > kLongestRankedLine ? lines.length - 1 : 0;
+          while (position < last && from[position * lines.inner] < least) ++position;
+        }
         const Ranking rank = rankOf(from[position * lines.inner], position);
         if (rank < floor) continue;
         best[held++] = rank;
         if (held < room) continue;
         std::nth_element(best, best + count - 1, best + held, std::greater<>());
         held = count, floor = best[count - 1];
+        least = static_cast<float>(rankedIn<T>(from, lines.inner, floor));
       }
       std::sort(best, best + held, std::greater<>());
       for (Index i = 0; i < count; ++i)

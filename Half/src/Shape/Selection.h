@@ -29,7 +29,8 @@ HALF_FUNC Ranking rankOf(T value, Index position) {
   using Word = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;
   constexpr std::uint32_t kSign = 1U << (8 * sizeof(T) - 1), kInfiniteSize = sizeof(T) == 2 ? 0x7C00 : 0x7F800000;
   const std::uint32_t bits = keepNonFinite(bitCast<Word>(value)), size = bits & (kSign - 1);
-  const std::uint32_t order = size > kInfiniteSize ? 0 : bits >= kSign ? kSign - size : kSign + size;
+  // Signs are as good as random, so there is no branch on them.
+  const std::uint32_t flip = 0 - bits / kSign, order = size > kInfiniteSize ? 0 : kSign + ((size ^ flip) - flip);
   return Ranking{order} << 32 | static_cast<Ranking>(kLongestRankedLine - position);
 }
 
