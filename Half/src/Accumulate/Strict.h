@@ -19,10 +19,10 @@ struct Number {
 
   HALF_FUNC Number(T x) : value(x) {}
 
-  friend HALF_FUNC Number operator+(Number a, Number b) { return opaque(separateSum(a.value, b.value)); }
-  friend HALF_FUNC Number operator-(Number a, Number b) { return a + -b.value; }
+  friend HALF_HOST_DEVICE Number operator+(Number a, Number b) { return opaque(separateSum(a.value, b.value)); }
+  friend HALF_HOST_DEVICE Number operator-(Number a, Number b) { return a + -b.value; }
 
-  friend HALF_FUNC Number operator*(Number a, Number b) {
+  friend HALF_HOST_DEVICE Number operator*(Number a, Number b) {
 #if defined(__CUDA_ARCH__)
     return sizeof(T) == sizeof(float) ? __fmul_rn(a.value, b.value) : static_cast<T>(__dmul_rn(a.value, b.value));
 #else
