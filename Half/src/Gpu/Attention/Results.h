@@ -33,34 +33,44 @@ struct Averaging {
   HALF_KERNEL_FUNC float operator()(float sum) const { return total == 0 ? 0 : sum * reciprocal; }
 };
 
-/// Stores a warp's rows. `Fragments::storeRow(sums, r, finish, to, count)` rounds and stores one of them; every lane
-/// calls it, with a count of 0 if its row does not exist.
+/// Stores row `R` of each lane. `Fragments::storeRow(sums, r, finish, to, count)` rounds and stores it; every lane
+/// calls that, with a count of 0 if its row does not exist.
+template <class Fragments, class Average, int R, int N>
+HALF_KERNEL_FUNC void storeOwnRow(const Job& job, const Work& work, int number, int firstRow, RowTotal total,
+                                  const float (&sums)[N]) {
+  const int place = firstRow + Fragments::rowOf(laneIndex(), R);
+  const Row row = job.schedule.row(job.problem, work, place);
+  const int count = row.exists ? Schedule::pitchOf(job.problem) : 0;
+  if (job.partials == nullptr) {
+    Fragments::storeRow(sums, R, Average(total.total), job.problem.out.at(work.sequence, row.head, row.query), count);
+  } else if (row.exists) {
+    const Index slot = job.slotOf(number, place);
+    const int own = Fragments::valueOf(laneIndex(), 0);
+    if (own == 0) job.totals[slot] = total;
+    float* const to = job.partialsAt(slot) + own;
+    HALF_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (Fragments::slotOf(i) == R && Fragments::valueOf(0, i) < count - own) to[Fragments::valueOf(0, i)] = sums[i];
+    }
+  }
+}
+
+/// Stores a warp's rows. nvcc 12.0 would not unroll a loop over them, and so keep the sums in memory.
 template <class Fragments, class Softmax, class Segments, int N>
 HALF_KERNEL_FUNC void storeRows(const Job& job, const Work& work, int number, int firstRow, Softmax& softmax,
                                 [[maybe_unused]] Segments& earlier, float (&sums)[N]) {
+  static_assert(Fragments::kRows <= 2);
   constexpr bool kOrdered = !std::is_same_v<Segments, OneSegment>;
+  using Average = std::conditional_t<kOrdered, ordered::Averaging, Averaging>;
   Array<RowTotal, Fragments::kRows> totals;
-  if constexpr (kOrdered) totals = earlier.finish(softmax, sums, job.scaling);
-  HALF_UNROLL
-  for (int r = 0; r < Fragments::kRows; ++r) {
-    const int place = firstRow + Fragments::rowOf(laneIndex(), r);
-    const Row row = job.schedule.row(job.problem, work, place);
-    const int count = row.exists ? Schedule::pitchOf(job.problem) : 0;
-    if constexpr (!kOrdered) totals[r] = {softmax.maximum(r), softmax.total(r)};
-    if (job.partials == nullptr) {
-      Fragments::storeRow(sums, r, std::conditional_t<kOrdered, ordered::Averaging, Averaging>(totals[r].total),
-                          job.problem.out.at(work.sequence, row.head, row.query), count);
-    } else if (row.exists) {
-      const Index slot = job.slotOf(number, place);
-      const int own = Fragments::valueOf(laneIndex(), 0);
-      if (own == 0) job.totals[slot] = totals[r];
-      float* const to = job.partialsAt(slot) + own;
-      HALF_UNROLL
-      for (int i = 0; i < N; ++i) {
-        if (Fragments::slotOf(i) == r && Fragments::valueOf(0, i) < count - own) to[Fragments::valueOf(0, i)] = sums[i];
-      }
-    }
+  if constexpr (kOrdered) {
+    totals = earlier.finish(softmax, sums, job.scaling);
+  } else {
+    HALF_UNROLL
+    for (int r = 0; r < Fragments::kRows; ++r) totals[r] = {softmax.maximum(r), softmax.total(r)};
   }
+  storeOwnRow<Fragments, Average, 0>(job, work, number, firstRow, totals[0], sums);
+  if constexpr (Fragments::kRows == 2) storeOwnRow<Fragments, Average, 1>(job, work, number, firstRow, totals[1], sums);
 }
 
 /// The part of a `Fragments` in which a lane has one row, and stores it an element at a time.
