@@ -123,7 +123,11 @@ inline bool isStreamed(const Problem& problem, const Operand& operand, const Cap
   for (int i = 0; i < operand.outerCount; ++i)
     matrices *= operand.outer[i].summed ? 1 : operand.outer[i].extent.divisor;
   const Index elements = operand.width * problem.depth * problem.terms * matrices;
-  return matrices == problem.batches && elements * Index{sizeof(half)} > capacity.l2Bytes * 3 / 4;
+  // The lines of a large result would push a stream out before it is used.
+  constexpr Index kResultsInCache = 4;
+  const Index resultBytes = problem.a.width * problem.b.width * problem.batches * Index{sizeof(half)};
+  return resultBytes * kResultsInCache <= capacity.l2Bytes && matrices == problem.batches &&
+         elements * Index{sizeof(half)} > capacity.l2Bytes * 3 / 4;
 }
 
 inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& capacity) {
