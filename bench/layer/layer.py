@@ -188,8 +188,9 @@ def cases(half: ctypes.CDLL) -> Iterator[tuple[str, str, Callable[[], Case]]]:
         for filters in resnet_filters():
             for group, fused in (("conv2d", False), ("fused conv2d", True)):
                 yield group, f"{images} x {filters}", partial(convolution, half, images, filters, fused)
-    # The depthwise layers of MobileNetV2, and pooling as in ResNet, VGG, DenseNet and Inception.
-    for side, channels, stride in ((112, 32, 1), (112, 96, 2), (56, 144, 1), (28, 192, 2), (14, 576, 1), (7, 960, 1)):
+    # Depthwise layers of MobileNetV2 and at other sizes, and pooling as in ResNet, VGG and Inception.
+    mobile = (112, 32, 1), (112, 96, 2), (56, 144, 1), (28, 192, 2), (14, 576, 1), (7, 960, 1)
+    for side, channels, stride in (*mobile, (75, 72, 2), (64, 128, 1), (16, 512, 1)):
         filters = side, channels, channels, 3, stride
         yield "depthwise", f"256 x {filters}", partial(convolution, half, 256, filters, groups=channels)
     for window in ((112, 64, 3, 2), (56, 256, 2, 2), (35, 288, 3, 1)):

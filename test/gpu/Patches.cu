@@ -48,6 +48,9 @@ TEST_CASE("conv2d takes few channels, misaligned tensors, and options beyond a c
   for (const Index offset : {0, 3}) {
     for (const Index channels : {1, 3, 16})
       checkConvolution({Images(2, 13, 18, channels), Images(8, 7, 7, channels), {{2, 2}, {3, 3}}}, offset);
+    // With many outputs, the rows of a window are stacked.
+    checkConvolution({Images(2, 13, 28, 3), Images(64, 7, 7, 3), {{2, 2}, {3, 3}}}, offset);
+    checkConvolution({Images(2, 6, 11, 2), Images(24, 3, 2, 2), {{1, 1}, {2, 1}, {2, 1}}}, offset);
     checkConvolution({Images(2, 5, 4, 72), Images(24, 1, 1, 72), {}}, offset);
     checkConvolution({Images(2, 9, 6, 24), Images(24, 7, 5, 1), {{1, 1}, {3, 2}, {1, 1}, 24}}, offset);
   }
@@ -56,12 +59,26 @@ TEST_CASE("conv2d takes few channels, misaligned tensors, and options beyond a c
     checkConvolution({Images(1, 3, 2, 40), Images(8, 1, 3, 40), {{1, 4}, {0, padding}, {1, padding}}});
 }
 
+TEST_CASE("a depthwise convolution of any height takes an epilogue") {
+  using patches::Images;
+  test::Generator random(6);
+  for (const Index height : {1, 7, 8, 20}) {
+    patches::Convolution c = {Images(2, height, 3, 16), Images(16, 3, 3, 1), {{1, 1}, {1, 1}, {1, 1}, 16}};
+    random.fillIntegers(c.x), random.fillIntegers(c.w);
+    Placed x(c.x), w(c.w);
+    const patches::Exact expected = c.expected() + patches::exactly(c.x);
+    const auto wide = Half::conv2d(x->cast<float>(), w->cast<float>(), c.options);
+    CHECK_SAME(onGpu(wide + x->cast<float>(), expected), expected);
+  }
+}
+
 TEST_CASE("a NaN reaches only the windows that cover it") {
   using patches::Images;
   test::Generator random(3);
-  for (const auto& [channels, groups] : {std::pair<Index, Index>{3, 1}, {40, 1}, {12, 12}}) {
-    patches::Convolution c = {
-        Images(2, 7, 9, channels), Images(12, 3, 3, channels / groups), {{1, 2}, {1, 1}, {1, 1}, groups}};
+  for (const auto& [channels, groups] : {std::pair<Index, Index>{2, 1}, {5, 1}, {40, 1}, {12, 12}}) {
+    patches::Convolution c = {Images(2, 7, 9, channels),
+                              Images(groups > 1 ? groups : 24, 3, 3, channels / groups),
+                              {{1, 2}, {1, 1}, {1, 1}, groups}};
     random.fillIntegers(c.x), random.fillIntegers(c.w);
     c.x(0, 6, 8, channels - 1) = c.x(1, 2, 4, 0) = std::numeric_limits<half>::quiet_NaN();
     Placed x(c.x), w(c.w);

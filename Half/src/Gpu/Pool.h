@@ -22,6 +22,50 @@ inline constexpr bool kPools<ExactSumReducer<Out, Mean>> = true;
 template <class Out, Extreme Which, NaNs Rule>
 inline constexpr bool kPools<ExtremumReducer<half, Out, Which, Rule>> = true;
 
+/// The state of each lane of a pack.
+template <class Reducer>
+class LaneStates {
+ public:
+  HALF_KERNEL_FUNC LaneStates() {
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) states_[j] = Reducer::identity();
+  }
+
+  HALF_KERNEL_FUNC void add(const Pack<half>& values) {
+    HALF_UNROLL
+    for (int j = 0; j < kPackSize; ++j) Reducer::add(states_[j], Array<half, 1>{{unpack(values)[j]}}, 0, 0);
+  }
+
+  HALF_KERNEL_FUNC typename Reducer::State operator[](int lane) const { return states_[lane]; }
+
+ private:
+  Lanes<typename Reducer::State> states_;
+};
+
+/// An extremum takes two lanes in one instruction.
+template <class Out, Extreme Which, NaNs Rule>
+class LaneStates<ExtremumReducer<half, Out, Which, Rule>> {
+ public:
+  HALF_KERNEL_FUNC LaneStates() : states_(splat(ExtremumReducer<half, Out, Which, Rule>::identity())) {}
+
+  HALF_KERNEL_FUNC void add(const Pack<half>& values) {
+    HALF_UNROLL
+    for (int i = 0; i < kPackSize / 2; ++i) {
+      const half2 a = half2::fromBits(states_.words[i]), b = half2::fromBits(values.words[i]);
+      if constexpr (Rule == NaNs::Ignore) {
+        states_.words[i] = (Which == Extreme::Max ? fmax(a, b) : fmin(a, b)).bits();
+      } else {
+        states_.words[i] = (Which == Extreme::Max ? fmaximum(a, b) : fminimum(a, b)).bits();
+      }
+    }
+  }
+
+  HALF_KERNEL_FUNC half operator[](int lane) const { return unpack(states_)[lane]; }
+
+ private:
+  Pack<half> states_;
+};
+
 template <class Reducer>
 struct PoolKernel {
   static constexpr int kMaxThreads = kBlockThreads;
@@ -43,9 +87,7 @@ struct PoolKernel {
     if (image >= windows.images) return;
     const half* const origin = windows.data + image * windows.imageStep + channel;
 
-    Lanes<typename Reducer::State> states;
-    HALF_UNROLL
-    for (int j = 0; j < kPackSize; ++j) states[j] = Reducer::identity();
+    LaneStates<Reducer> states;
     HALF_NO_UNROLL
     for (int tapDown = 0; tapDown < down.taps; ++tapDown) {
       const int row = down.placeOf(y, tapDown);
@@ -60,9 +102,7 @@ struct PoolKernel {
         }
         HALF_UNROLL
         for (int u = 0; u < kAtOnce; ++u) {
-          if (u > 0 && first + u >= across.taps) break;
-          HALF_UNROLL
-          for (int j = 0; j < kPackSize; ++j) Reducer::add(states[j], Array<half, 1>{{unpack(values[u])[j]}}, 0, 0);
+          if (u == 0 || first + u < across.taps) states.add(values[u]);
         }
       }
     }

@@ -28,8 +28,9 @@ struct WindowAxis {
 };
 
 struct Windows {
-  /// A kernel may work out the places of so many patches after an axis's last.
+  /// A kernel may work out the places of so many patches after an axis's last, and of one more tap.
   static constexpr int kSparePatches = 8;
+  static constexpr Index kMostElements = Index{1} << 30;
 
   const half* data;
   int channels, images;
@@ -39,14 +40,13 @@ struct Windows {
   /// Whether these are patches of images, not empty, in which an int can count the elements of one image and the packs
   /// of all patches' first pixels.
   HALF_NOINLINE static bool describes(const Patches& patches) {
-    constexpr double kMost = 0x1p30;
     double elements = roundUp(patches.channels, kPackSize), packs = elements / kPackSize * patches.images;
     for (const PatchAxis& axis : patches.axes) {
       if (axis.inflation != 1 || axis.extent == 0) return false;
-      elements *= axis.framed() + kSparePatches * axis.stride;
+      elements *= axis.framed() + kSparePatches * axis.stride + axis.dilation;
       packs *= axis.patches;
     }
-    return patches.axes.size() == 2 && packs > 0 && greater(elements, packs) < kMost;
+    return patches.axes.size() == 2 && packs > 0 && greater(elements, packs) < kMostElements;
   }
 
   /// Over dense images with `pixelStep` elements for each pixel.
@@ -58,6 +58,14 @@ struct Windows {
             rowStep * patches.axes[1].extent,
             WindowAxis::of(patches.axes[0], pixelStep),
             WindowAxis::of(patches.axes[1], rowStep)};
+  }
+
+  /// Whether each pixel is its own window, and all lie evenly, as the lines of a matrix.
+  bool areAllPixels() const {
+    const auto isWhole = [](const WindowAxis& axis) {
+      return axis.taps == 1 && axis.stride == 1 && axis.before == 0 && axis.count() == axis.extent;
+    };
+    return isWhole(across) && isWhole(down) && down.step == across.extent * across.step && channels <= across.step;
   }
 
   HALF_FUNC int taps() const { return across.taps * down.taps; }

@@ -10,7 +10,8 @@
 
 namespace Half::HALF_ISA::internal::gpu::depthwise {
 
-inline constexpr int kStripPixels = 4;
+/// The most that 128 registers hold.
+inline constexpr int kStripPixels = 7;
 static_assert(kStripPixels <= Windows::kSparePatches);
 
 /// With a stride and a dilation of 1, so many taps below each other share their loads.
@@ -18,7 +19,7 @@ inline constexpr int kSharingTaps = 3;
 
 template <class Epilogue>
 struct Kernel {
-  static constexpr int kMaxThreads = kBlockThreads, kBlocksAtOnce = Epilogue::kBare ? 3 : 2;
+  static constexpr int kMaxThreads = 128, kBlocksAtOnce = 4;
   using Sums = Array<Lanes<float>, kStripPixels>;
 
   Windows windows;
@@ -37,20 +38,22 @@ struct Kernel {
     const int sharing = down.stride == 1 && down.dilation == 1 ? down.taps : 0;
 
     Sums sums = {};
+    int column = across.placeOf(x, 0), top = down.placeOf(y, 0);
     HALF_NO_UNROLL
     for (int tapAcross = 0; tapAcross < across.taps; ++tapAcross) {
-      const int column = across.placeOf(x, tapAcross);
       const auto weightsOf = [&](int tap) {
         return filters + ((tap * across.taps + tapAcross) * across.step + channel);
       };
       int tap = 0;
       HALF_NO_UNROLL
-      for (; tap + kSharingTaps <= sharing; tap += kSharingTaps)
-        add<kSharingTaps>(sums, origin, column, down.placeOf(y, tap), 1, weightsOf(tap));
+      for (; tap + kSharingTaps <= sharing; tap += kSharingTaps, top += kSharingTaps)
+        add<kSharingTaps>(sums, origin, column, top, 1, weightsOf(tap));
       HALF_NO_UNROLL
-      for (; tap < down.taps; ++tap) add<1>(sums, origin, column, down.placeOf(y, tap), down.stride, weightsOf(tap));
+      for (; tap < down.taps; ++tap, top += down.dilation)
+        add<1>(sums, origin, column, top, down.stride, weightsOf(tap));
+      column += across.dilation, top -= down.taps * down.dilation;
     }
-    finish(sums, channel, (image * down.count() + y) * across.count() + x, down.count() - y);
+    finish(sums, channel, (image * down.count() + y) * across.count() + x, lesser(down.count() - y, int{kStripPixels}));
   }
 
   /// Adds `Taps` taps below each other. The pixels that they meet start at `top`, and lie `rowsApart`.
@@ -60,12 +63,12 @@ struct Kernel {
     const WindowAxis &across = windows.across, &down = windows.down;
     constexpr int kRows = kStripPixels + Taps - 1;
     Array<Pack<half>, kRows> values;
+    // A column in the padding has no rows.
+    const auto height = static_cast<unsigned>(across.has(column) ? down.extent : 0);
+    const half* from = origin + (top * down.step + column * across.step);
     HALF_UNROLL
-    for (int i = 0; i < kRows; ++i) {
-      const int row = top + i * rowsApart;
-      const bool inside = across.has(column) && down.has(row);
-      values[i] = inside ? loadAligned(origin + (row * down.step + column * across.step)) : Pack<half>();
-    }
+    for (int i = 0; i < kRows; ++i, from += rowsApart * down.step)
+      values[i] = static_cast<unsigned>(top + i * rowsApart) < height ? loadAligned(from) : Pack<half>();
     Array<Pack<half>, Taps> factors;
     HALF_UNROLL
     for (int tap = 0; tap < Taps; ++tap) factors[tap] = loadAligned(weights + tap * across.taps * across.step);
@@ -83,12 +86,22 @@ struct Kernel {
   /// Only the strip's first `count` pixels exist.
   HALF_KERNEL_FUNC void finish(const Sums& sums, int channel, int pixel, int count) const {
     using Product = typename Epilogue::Product;
-    constexpr int kAtOnce = Epilogue::kBare ? kStripPixels : lesser(Epilogue::kDepth, 2);
+    constexpr int kAtOnce = Epilogue::kBare ? 1 : lesser(Epilogue::kDepth, 2);
     Array<Pack<Product>, kStripPixels> queue;
     HALF_UNROLL
     for (int i = 0; i < kStripPixels; ++i) queue[i] = rounded<Product>(sums[i]);
+    if constexpr (Epilogue::kBare) {
+      if (epilogue.stepping.possible && epilogue.stepping.matrices) {
+        Cursor to =
+            epilogue.stepping.cursorInMatrix(0, epilogue.destination, channel, pixel, windows.across.count(), 0);
+        HALF_UNROLL
+        for (int i = 0; i < kStripPixels; ++i, to.pointer += to.stepBytes)
+          to.store(Array<Pack<Product>, 1>{{queue[i]}}, count - i);
+        return;
+      }
+    }
     HALF_NO_UNROLL
-    for (int first = 0; first < lesser(count, kStripPixels); first += kAtOnce) {
+    for (int first = 0; first < count; first += kAtOnce) {
       Array<Spot, kAtOnce> spots;
       Array<Pack<Product>, kAtOnce> products;
       HALF_UNROLL
@@ -105,9 +118,10 @@ struct Kernel {
 /// The windows are in whole packs. To the epilogue, the channels are rows and the pixels columns.
 template <class Epilogue>
 void multiply(Context& context, const Windows& windows, const half* filters, const Epilogue& epilogue) {
+  constexpr int kThreads = Kernel<Epilogue>::kMaxThreads;
   const Index packs = divideUp(windows.channels, kPackSize), strips = divideUp(windows.down.count(), kStripPixels);
   launch(Kernel<Epilogue>{windows, filters, Divider::by(packs), Divider::by(strips), epilogue},
-         gridOf(packs * windows.across.count() * strips * windows.images), context.stream());
+         {divideUp(packs * windows.across.count() * strips * windows.images, kThreads), kThreads}, context.stream());
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::depthwise
