@@ -22,7 +22,7 @@ endif()
 # Hopper would otherwise run nearly every contraction on wgmma, and leave the engine of all other GPUs untested.
 if(HALF_GPU STREQUAL "CUDA" AND HALF_LONG_TESTS)
   foreach(architecture 75 80)
-    half_add_gpu_test(gpu_contractions_sm${architecture} Attention.cu Contractions.cu Cores.cu Fusion.cu Patches.cu)
+    half_add_gpu_test(gpu_contractions_sm${architecture} Attention.cu Batches.cu Contractions.cu Cores.cu Fusion.cu Patches.cu)
     set_target_properties(gpu_contractions_sm${architecture} PROPERTIES CUDA_ARCHITECTURES ${architecture}-virtual)
   endforeach()
 endif()

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MPL-2.0
-// Every tiling of the Hopper engine, including those that the cost model would not choose for a small test.
+// Every tiling of the engines for Hopper, including those that the cost model would not choose for a small test.
 
 #include "Products.h"
 #include "support/Patches.h"
@@ -37,12 +37,17 @@ Tensor<half, 2> multiplied(const engine::Problem& problem, const engine::Tiling&
   engine::Context context(gpu().stream());
   const auto epilogue = engine::epilogueOf<half>(problem, engine::Supplied<half>(), nullptr,
                                                  engine::denseView(c->data(), c->size()), engine::NoHook());
-  engine::hopper::multiply(context, problem, epilogue, tiling);
+  if (engine::hopper::accepts(problem)) {
+    engine::hopper::multiply(context, problem, epilogue, tiling);
+  } else {
+    engine::unaligned::multiply(context, problem, epilogue, tiling);
+  }
   return c.download();
 }
 
-/// Small integers, of which the product's are known for any shape from a few distinct rows and columns.
-void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling>& tilings) {
+/// Small integers, of which the product's are known for any shape from a few distinct rows and columns. Operands at an
+/// `offset` go to the unaligned engine.
+void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling>& tilings, Index offset = 0) {
   constexpr Index kDistinctRows = 37, kDistinctColumns = 41;
   Seeded random(90);
   const auto rows = smallIntegers<2>(random, {kDistinctRows, product.k});
@@ -58,11 +63,11 @@ void checkTilings(const MatrixProduct& product, const std::vector<engine::Tiling
     for (Index i = 0; i < product.m; ++i) expected(i, j) = distinct(i % kDistinctRows, j % kDistinctColumns);
   }
 
-  Placed x(a), y(b);
+  Placed x(a, offset), y(b, offset);
   const auto operand = [&](auto& placed, Index width, bool depthMajor) {
     const half* const data = placed->data();
-    return engine::Operand{data, data, data + placed->size(), width, depthMajor, depthMajor ? product.k : width, 0,
-                           {},   true};
+    return engine::Operand{
+        data, data, data + placed->size(), width, depthMajor, depthMajor ? product.k : width, 0, {}, offset == 0};
   };
   const engine::Problem problem = {operand(x, product.m, aDepthMajor), operand(y, product.n, bDepthMajor), product.k, 1,
                                    1};
@@ -135,11 +140,11 @@ TEST_CASE("Hopper's boxes may be cut short or left out, and a cluster's blocks m
     checkTilings(product, everyTiling(true));
 }
 
-TEST_CASE("every tiling of the Hopper engine loads windows" * doctest::skip(lacksEngine())) {
+void checkWindows(Index images, const std::vector<engine::Tiling>& tilings) {
   namespace patches = test::patches;
   constexpr Index kChannels = 136, kOutputs = 200, kTaps = 3 * 2;
   patches::Convolution c = {
-      patches::Images(5, 17, 9, kChannels), patches::Images(kOutputs, 3, 2, kChannels), {{2, 1}, {2, 1}, {1, 2}}};
+      patches::Images(images, 17, 9, kChannels), patches::Images(kOutputs, 3, 2, kChannels), {{2, 1}, {2, 1}, {1, 2}}};
   test::Generator random(91);
   random.fillIntegers(c.x), random.fillIntegers(c.w);
   const patches::Exact expected = c.expected();
@@ -158,9 +163,27 @@ TEST_CASE("every tiling of the Hopper engine loads windows" * doctest::skip(lack
                                    kTaps,
                                    1,
                                    &windows};
-  for (const engine::Tiling& tiling : everyTiling(true)) {
+  for (const engine::Tiling& tiling : tilings) {
+    if (tiling.tailStart >= windows.pixels()) continue;
     INFO(spellTiling(tiling));
     CHECK_SAME(multiplied(problem, tiling), expected);
+  }
+}
+
+TEST_CASE("every tiling of the Hopper engine loads windows" * doctest::skip(lacksEngine())) {
+  checkWindows(5, everyTiling(false));
+  // Fewer pixels, for synccheck as above.
+  checkWindows(2, everyTiling(true));
+}
+
+TEST_CASE("every tiling of the unaligned engine is exact" * doctest::skip(lacksEngine())) {
+  std::vector<engine::Tiling> tilings;
+  for (const auto& costs : engine::unaligned::kTileCosts) {
+    for (const int peers : {1, 2, 4, 8}) tilings.push_back({costs.side, 1, peers, 1, 0, 0, costs.side});
+  }
+  for (int transposes = 0; transposes < 4; ++transposes) {
+    checkTilings({167, 201, 521, transposes}, tilings, 1 + transposes);
+    checkTilings({9, 5, 704, transposes}, tilings, 4);
   }
 }
 

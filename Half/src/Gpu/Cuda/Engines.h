@@ -11,6 +11,7 @@
 #include "MmaCore.h"
 #include "SmallCore.h"
 #include "Streaming.h"
+#include "Unaligned/Launch.h"
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -24,8 +25,8 @@ inline double blockedThroughput(const Context& context) {
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = blockedThroughput(context);
-  const bool onHopper = hopper::available<Epilogue>(context.device());
-  return {onHopper ? hopper::kThroughput : rate, rate / 2, onHopper, onHopper ? hopper::loadsWindows : nullptr};
+  if (!hopper::available<Epilogue>(context.device())) return {rate, rate / 2};
+  return {hopper::kThroughput, rate / 2, true, hopper::loadsWindows, reproducible() ? nullptr : unaligned::clocksOf};
 }
 
 /// Whether a kernel's mma.sync has the arithmetic of wgmma. It has on Hopper, unless the kernel was built for a GPU
@@ -38,8 +39,12 @@ bool multipliesAsHopper(const Device& device) {
 template <class Epilogue>
 void multiply(Context& context, const Problem& problem, const Epilogue& epilogue) {
   if (!reproducible() && streaming::suits(context, problem)) return streaming::multiply(context, problem, epilogue);
-  if (hopper::accepts(problem) && hopper::available<Epilogue>(context.device()))
-    return hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
+  if (hopper::available<Epilogue>(context.device())) {
+    if (hopper::accepts(problem))
+      return hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
+    if (const auto estimate = unaligned::estimateFor<Epilogue>(context, problem); estimate && !reproducible())
+      return unaligned::multiply(context, problem, epilogue, estimate->tiling);
+  }
   if constexpr (kHasGuards<Epilogue>) {
     if (acrossDevices() && !multipliesAsHopper<blocked::Kernel<blocked::CudaCore, Epilogue>>(context.device()))
       return blocked::multiplyAsHopper(context, problem, epilogue);

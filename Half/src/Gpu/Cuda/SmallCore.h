@@ -10,7 +10,7 @@
 namespace Half::HALF_ISA::internal::gpu {
 
 /// A tile is two fragments of rows by one of columns. What a fragment has beyond a matrix's side only reaches results
-/// that are dropped, and what it has beyond the depth is cleared in registers.
+/// that are dropped.
 struct SmallCore {
 #if __CUDA_ARCH__ >= 750
   static constexpr bool kExists = true;
@@ -28,33 +28,28 @@ struct SmallCore {
 
   template <class Product>
   static HALF_KERNEL_FUNC void multiply(const small::Group& group, int matrices, const half* held, Product* results) {
-    const int lane = threadIndex() % 32;
-    const PaddedReader a(group.a, held, true), b(group.b, held, false);
-    // Of each 8 steps of depth a lane has two adjacent ones.
-    const int pair = lane % 4 * 2, lastSteps = (group.depth - 1) % kSide + 1;
-    const std::uint32_t keptLow = maskOf(lastSteps - pair), keptHigh = maskOf(lastSteps - pair - 8);
+    const int lane = threadIndex() & 31, pair = lane % 4 * 2;
+    const PaddedReader<true> a(group.a, held);
+    const PaddedReader<false> b(group.b, held);
     HALF_NO_UNROLL
-    for (int number = threadIndex() / 32; number < group.jobsOf(matrices); number += kBlockThreads / 32) {
+    for (auto number = static_cast<int>(wordOfLane(threadIndex() / 32, 0)); number < group.jobsOf(matrices);
+         number += kBlockThreads / 32) {
       const small::Group::Job job = group.job<SmallCore>(number);
       const bool tall = job.row + kSide < group.rows;
-      std::uint32_t left = a.addressOf(job.matrix, job.row), right = b.addressOf(job.matrix, job.column);
       float sums[kDown][8] = {};
-      const auto step = [&](std::uint32_t low, std::uint32_t high) {
-        std::uint32_t x[4], y[4];
-        b.read(y, right);
-        y[0] &= low, y[1] &= high, y[2] &= low, y[3] &= high;
+      const auto step = [&](const auto& left, const auto& right, const DepthMask& mask) {
+        std::uint32_t x[kDown][4], y[4];
+        right.read(y, 0, mask);
         HALF_UNROLL
         for (int i = 0; i < kDown; ++i) {
-          if (i > 0 && !tall) break;
-          a.read(x, left + i * a.sideBytes());
-          x[0] &= low, x[1] &= low, x[2] &= high, x[3] &= high;
-          blocked::mma(sums[i], x, y), blocked::mma(sums[i] + 4, x, y + 2);
+          if (i == 0 || tall) left.read(x[i], i, mask);
+        }
+        HALF_UNROLL
+        for (int i = 0; i < kDown; ++i) {
+          if (i == 0 || tall) blocked::mma(sums[i], x[i], y), blocked::mma(sums[i] + 4, x[i], y + 2);
         }
       };
-      HALF_NO_UNROLL
-      for (int depth = group.depth; depth > kSide; depth -= kSide, left += a.depthBytes(), right += b.depthBytes())
-        step(~0U, ~0U);
-      step(keptLow, keptHigh);
+      walkDepth(a, b, job.matrix, job.row, job.column, group.depth, step);
 
       const int rows = group.rows - job.row - lane / 4, columns = group.columns - job.column - pair;
       Product* const to = results + group.resultAt(job) + pair * group.rows + lane / 4;
@@ -69,10 +64,6 @@ struct SmallCore {
       }
     }
   }
-
- private:
-  /// Keeps so many of a word's two halves.
-  static HALF_KERNEL_FUNC std::uint32_t maskOf(int halves) { return halves >= 2 ? ~0U : halves == 1 ? 0xFFFFU : 0; }
 };
 
 }  // namespace Half::HALF_ISA::internal::gpu

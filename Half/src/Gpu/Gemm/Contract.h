@@ -5,8 +5,8 @@
 #define HALF_GPU_GEMM_CONTRACT_H
 
 #include "../../Shape/Indices.h"
-#include "../Assign.h"
 #include "Planner.h"
+#include "ResultOrder.h"
 #include "Thin.h"
 
 #include HALF_GPU_ENGINES_HEADER
@@ -35,13 +35,7 @@ class Preparation {
     for (const AxisList* group : {&plan.side[plan.first], &plan.side[1 - plan.first], &plan.batches}) {
       for (const int i : *group) order.push(indices[i].resultAxis);
     }
-    if (!std::is_sorted(order.begin(), order.end())) {
-      const Cuts cuts = reordering(shape.result, order);
-      applyView(context, leaves, shape.result, cuts);
-      destination.apply(shape.result, cuts);
-    }
-    if (!destination.view().fitsKernels() || worthTransposing(destination.view())) destination.redirect();
-    prepareLeaves(context, leaves, destination.view());
+    orderResult(context, shape.result, order, leaves, destination);
   }
 
   const Problem& problem() const { return problem_; }

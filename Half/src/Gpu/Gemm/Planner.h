@@ -72,7 +72,8 @@ class Planner {
       plan.followsResult = choice >= 8;
       if (!complete(plan)) continue;
       // A plain aligned matrix product, the commonest call, is not worth the search.
-      if (choice == 0 && isPlain(plan)) return plan;
+      // Nor is one that is done before another launch could be.
+      if (choice == 0 && (isPlain(plan) || (unalignedClocks(plan) && plan.clocks < kLaunchClocks))) return plan;
       if (!winner || plan.clocks < winner->clocks) winner = plan;
     }
     // Repacking both operands always works.
@@ -280,6 +281,16 @@ class Planner {
     return (evenRows == rows && evenColumns == columns ? 1 : 1.6) * (1 + 48.0 / run / facts_.resultBytes);
   }
 
+  /// Empty unless the plan would run on an engine for misaligned operands.
+  std::optional<double> unalignedClocks(const Plan& plan) const {
+    const Problem problem = {plan.operands[plan.first], plan.operands[1 - plan.first], extentOf(plan.depth),
+                             extentOf(plan.terms), extentOf(plan.batches)};
+    if (facts_.throughput.unalignedClocks == nullptr || (problem.a.aligned && problem.b.aligned) ||
+        lesser(problem.a.width, problem.b.width) <= kMostVectors)
+      return {};
+    return facts_.throughput.unalignedClocks(problem, facts_.multiprocessors);
+  }
+
   double estimate(const Plan& plan) const {
     const double bandwidth = kMemoryBytesPerClock * facts_.multiprocessors;
     const auto pass = [&](double bytes) { return kLaunchClocks + 2 * bytes / bandwidth; };
@@ -295,6 +306,7 @@ class Planner {
       // Misaligned lines go through registers, with fewer bytes in flight.
       bytes += plan.operands[operand].aligned ? size : 2 * size;
     }
+    if (const auto engine = unalignedClocks(plan)) return clocks + greater(*engine, bytes / bandwidth);
     const bool aligned = plan.operands[0].aligned && plan.operands[1].aligned;
     const double padded =
         batches * terms * roundUp(rows, kTileRows) * roundUp(columns, 32) * roundUp(extentOf(plan.depth), kBlockDepth);

@@ -8,6 +8,7 @@
 #include "../Windows.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -163,6 +164,8 @@ struct Throughput {
   bool persistent = false;
   /// Set if that engine may take a problem with `windows`, and says whether it takes these.
   bool (*loadsWindows)(const Windows&) = nullptr;
+  /// Set if misaligned operands have an engine of their own, and estimates it for a problem of these extents.
+  std::optional<double> (*unalignedClocks)(const Problem&, int multiprocessors) = nullptr;
 };
 
 /// A side up to this wide counts as a few vectors, which have an engine of their own.
