@@ -103,7 +103,8 @@ const Suite guards([] {
       for (const bool causal : {false, true}) measureAttention("long", extents, extents, causal);
     }
   }
-  for (const Shape<2>& batch : {Shape<2>{1, 32768}, {1, 4096}, {4, 16384}, {16, 3000}, {64, 2048}})
+  for (const Shape<2>& batch :
+       {Shape<2>{1, 32768}, Shape<2>{1, 4096}, Shape<2>{4, 16384}, Shape<2>{16, 3000}, Shape<2>{64, 2048}})
     measureAttention("decoding", {128, 1, 32, batch[0]}, {128, batch[1], 8, batch[0]}, false);
   measureRows(4096);
 });

@@ -61,7 +61,8 @@ TEST_CASE("expressions can be captured in a graph, scratch and all") {
 
 TEST_CASE("a large matrix of contiguous rows times one vector is exact, with an epilogue too") {
   Seeded random(83);
-  for (const Shape<2>& extents : {Shape<2>{2048, 4096}, {4104, 2301}, {14336, 2500}, {2056, 20003}}) {
+  for (const Shape<2>& extents :
+       {Shape<2>{2048, 4096}, Shape<2>{4104, 2301}, Shape<2>{14336, 2500}, Shape<2>{2056, 20003}}) {
     INFO(spell(extents));
     const auto matrix = smallIntegers<2>(random, extents);
     const auto vector = smallIntegers<1>(random, {extents[0]}), bias = smallIntegers<1>(random, {extents[1]});

@@ -75,7 +75,7 @@ TEST_CASE("a depthwise convolution of any height takes an epilogue") {
 TEST_CASE("a NaN reaches only the windows that cover it") {
   using patches::Images;
   test::Generator random(3);
-  for (const auto& [channels, groups] : {std::pair<Index, Index>{2, 1}, {5, 1}, {40, 1}, {12, 12}}) {
+  for (const auto& [channels, groups] : std::vector<std::pair<Index, Index>>{{2, 1}, {5, 1}, {40, 1}, {12, 12}}) {
     patches::Convolution c = {Images(2, 7, 9, channels),
                               Images(groups > 1 ? groups : 24, 3, 3, channels / groups),
                               {{1, 2}, {1, 1}, {1, 1}, groups}};
