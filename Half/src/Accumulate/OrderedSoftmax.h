@@ -72,12 +72,14 @@ HALF_FUNC float powerOfTwo(strict::Float x) {
   return ((1.0F + rest * (kLinear + rest * (kSquare + rest * kCubic))) * whole).value;
 }
 
-HALF_FUNC float weightOf(strict::Float score, float maximum, float rate) {
+HALF_LAZY HALF_FUNC float weightOf(strict::Float score, float maximum, float rate) {
   return powerOfTwo<kTopExponent>((score - maximum) * rate);
 }
 
 /// Turns the weights under one maximum into those under a larger one.
-HALF_FUNC float factorBetween(strict::Float from, float to, float rate) { return powerOfTwo<0>((from - to) * rate); }
+HALF_LAZY HALF_FUNC float factorBetween(strict::Float from, float to, float rate) {
+  return powerOfTwo<0>((from - to) * rate);
+}
 
 /// The sum of `Count` totals, in pairs of neighbours.
 template <int Count>

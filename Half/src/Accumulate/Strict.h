@@ -143,7 +143,7 @@ HALF_FUNC Double atanhSeries(Double x) {
 }
 
 /// ln(1 + x) for -0.3 < x < 0.42.
-HALF_FUNC Double smallLogarithm(Double x) {
+HALF_LAZY HALF_FUNC Double smallLogarithm(Double x) {
   const Double z = x * reciprocal(2.0 + x);
   return 2.0 * z * atanhSeries(z * z);
 }
@@ -161,7 +161,7 @@ struct NearOne {
 };
 
 /// ln(1 + x) for a finite x >= 0.
-HALF_FUNC Double logOnePlus(Double x) {
+HALF_LAZY HALF_FUNC Double logOnePlus(Double x) {
   const NearOne sum = NearOne::of(1.0 + x);
   return Double(static_cast<double>(sum.exponent)) * kLn2 + smallLogarithm(sum.exponent == 0 ? x.value : sum.excess);
 }

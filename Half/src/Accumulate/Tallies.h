@@ -133,7 +133,7 @@ struct ProductTally {
   HALF_FUNC static ProductTally empty() { return {}; }
   HALF_FUNC static half neutral() { return half(1); }
 
-  HALF_FUNC void add(half x) {
+  HALF_LAZY HALF_FUNC void add(half x) {
     const auto decoded = Decoded<half>::of(x);
     negative ^= decoded.negative();
     if (!decoded.isFinite()) logarithm.nonFinite |= decoded.isNaN() ? WideProduct::kNaN : WideProduct::kInfinity;

@@ -24,21 +24,31 @@
 
 // A digit for each extension that a compiler may use unasked.
 #if defined(__aarch64__)
-#define HALF_ISA                                                                                              \
-  HALF_JOIN(isa,                                                                                              \
+#define HALF_EXTENSIONS(prefix)                                                                               \
+  HALF_JOIN(prefix,                                                                                           \
             HALF_BITS(__ARM_FEATURE_ATOMICS, __ARM_FEATURE_FP16_SCALAR_ARITHMETIC, __ARM_FEATURE_DOTPROD,     \
                       __ARM_FEATURE_COMPLEX, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2),                          \
             HALF_BITS(__ARM_FEATURE_SHA3, __ARM_FEATURE_FRINT, __ARM_FEATURE_MATMUL_INT8, __ARM_FEATURE_MOPS, \
                       __ARM_FEATURE_CSSC, __ARM_FEATURE_SME),                                                 \
             , , )
 #else
-#define HALF_ISA                                                                                          \
+#define HALF_EXTENSIONS(prefix)                                                                           \
   HALF_JOIN(                                                                                              \
-      isa, HALF_BITS(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__, __POPCNT__, __AVX__),                   \
+      prefix, HALF_BITS(__SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__, __POPCNT__, __AVX__),                \
       HALF_BITS(__F16C__, __FMA__, __AVX2__, __BMI__, __BMI2__, __LZCNT__),                               \
       HALF_BITS(__MOVBE__, __FMA4__, __GFNI__, __AVXVNNI__, __APX_F__, __AVX512F__),                      \
       HALF_BITS(__AVX512VL__, __AVX512BW__, __AVX512DQ__, __AVX512CD__, __AVX512VBMI__, __AVX512VBMI2__), \
       HALF_BITS(__AVX512VNNI__, __AVX512VPOPCNTDQ__, __AVX512BITALG__, __AVX512BF16__, __AVX512FP16__, __AVX10_2__))
+#endif
+
+// The name is expanded a thousand times, so the commonest sets have one that takes no work: none, and those up
+// to MOVBE.
+#if HALF_EXTENSIONS(0b) == 0
+#define HALF_ISA isaBaseline
+#elif HALF_EXTENSIONS(0b) == 0b111111111111100000000000000000
+#define HALF_ISA isaHaswell
+#else
+#define HALF_ISA HALF_EXTENSIONS(isa)
 #endif
 
 // An inline namespace would not do: clang does not reopen `internal` through one.

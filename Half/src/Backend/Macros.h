@@ -44,4 +44,8 @@
 // Does not include `inline`, which a function defined in a header still needs.
 #define HALF_NOINLINE __attribute__((noinline))
 
+// Makes a function a template, so that only a file that calls it compiles the templates that it uses. Without this,
+// including our headers would instantiate a thousand of them. It goes first, and its callers need it too.
+#define HALF_LAZY template <class = void>
+
 #endif  // HALF_BACKEND_MACROS_H

@@ -30,7 +30,7 @@ class ContractionPlan {
     asHopper_ = acrossDevices() && a.halves != nullptr && b.halves != nullptr;
   }
 
-  void run(const Workers& available) {
+  HALF_LAZY void run(const Workers& available) {
     const Index outputs = batches_ * rows_ * columns_;
     if (outputs == 0) return;
     if (depth_ == 0) return storeSlabs(nullptr, 0);
@@ -92,7 +92,7 @@ class ContractionPlan {
   }
 
   /// Roughly the cycles per batch entry if the group `along`, of `operand`, lies along the vectors.
-  double cost(const AxisGroup& along, StrideIn operand, StrideIn other, Index rows, Index columns) const {
+  HALF_LAZY double cost(const AxisGroup& along, StrideIn operand, StrideIn other, Index rows, Index columns) const {
     // Cycles for each element that Gemm has to rearrange, not just widen.
     constexpr double kRearranging = 0.25;
     const Index lanes = TileShape::active().lanes;
@@ -104,7 +104,7 @@ class ContractionPlan {
   }
 
   /// Whether the operand that has this group is best streamed past the other's `columns`. The target has no say in it.
-  bool suitsSkinny(const AxisGroup& group, StrideIn operand, Index columns) const {
+  HALF_LAZY bool suitsSkinny(const AxisGroup& group, StrideIn operand, Index columns) const {
     if (columns < 2 || columns > Skinny::kMaxColumns || extentOf(group) < 2 * columns || shape_.k.size() != 1)
       return false;
     AxisGroup folded = group;
@@ -114,7 +114,7 @@ class ContractionPlan {
   }
 
   /// Puts the group that suits vectors in m, and the axes of each group in the order in which they are best read.
-  void orient() {
+  HALF_LAZY void orient() {
     const bool vector = rows_ == 1 || columns_ == 1;
     // The order of the terms decides the bits, so it is settled before the orientation, which follows the target.
     const bool inA = isContiguous(shape_.k, &ContractionAxis::a), inB = isContiguous(shape_.k, &ContractionAxis::b);
@@ -137,14 +137,14 @@ class ContractionPlan {
     fold(shape_.batch, &ContractionAxis::c);
   }
 
-  void computeBlocks(const Workers& workers) const {
+  HALF_LAZY void computeBlocks(const Workers& workers) const {
     if (columns_ == 1 && a_.halves != nullptr && Gemv::suits(shape_) && mayStream(Gemv::addsColumns(shape_)))
       return computeBlocksWith<Gemv>(workers);
     skinny_ ? computeBlocksWith<Skinny>(workers) : computeBlocksWith<Gemm>(workers);
   }
 
   /// The block size, up to the one given, with which the last thread finishes first.
-  std::pair<Index, Index> blockSize(Index maxRows, Index maxColumns, Index copies, int threads) const {
+  HALF_LAZY std::pair<Index, Index> blockSize(Index maxRows, Index maxColumns, Index copies, int threads) const {
     const Index fewestDown = divideUp(rows_, maxRows), fewestAcross = divideUp(columns_, maxColumns);
     const Index rowStep = TileShape::active().rows, choices = threads == 1 ? 1 : 2 * threads;
     std::pair<Index, Index> best;
@@ -192,7 +192,7 @@ class ContractionPlan {
   }
 
   /// Adds the slabs' dense results in order and stores them.
-  void storeSlabs(const float* partials, Index slabs) const {
+  HALF_LAZY void storeSlabs(const float* partials, Index slabs) const {
     const Buffer<float> sums(rows_);
     const Buffer<Index> offsets(rows_);
     listOffsets(shape_.m, &ContractionAxis::c, {0, rows_}, 0, offsets.data());
@@ -222,8 +222,8 @@ class ContractionPlan {
 
 /// C = A * B, or as `update` says, accumulated in float. Each array is of half or of float; C overlaps neither operand.
 /// The bits do not depend on the number of threads.
-inline void contract(Contraction shape, Operand a, Operand b, Result c, const Workers& workers = {},
-                     Update update = {}) {
+HALF_LAZY inline void contract(Contraction shape, Operand a, Operand b, Result c, const Workers& workers = {},
+                               Update update = {}) {
   ContractionPlan(std::move(shape), a, b, c, update).run(workers);
 }
 

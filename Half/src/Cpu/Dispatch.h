@@ -77,7 +77,7 @@ void dispatch([[maybe_unused]] const Body& body) {
 struct TileShape {
   Index lanes = 1, rows = 1;
 
-  static TileShape active() {
+  HALF_LAZY static TileShape active() {
     TileShape shape;
     dispatch([&](auto target) { shape = {target.kLanes, target.kTileRows}; });
     return shape;

@@ -19,7 +19,7 @@ struct SoftmaxStep {
   bool logarithm;
 
   static float padding(float /*first*/) { return bitCast<float>(keepNonFinite(std::uint32_t{0xFF800000})); }
-  void operator()(const VectorColumn& column, Index /*length*/) const {
+  HALF_LAZY void operator()(const VectorColumn& column, Index /*length*/) const {
     dispatch([&](auto target) { target.softmax(column, logarithm); });
   }
 };
@@ -29,7 +29,7 @@ struct LayerNormStep {
   bool centred;
 
   float padding(float first) const { return centred ? first : 0; }
-  void operator()(const VectorColumn& column, Index length) const {
+  HALF_LAZY void operator()(const VectorColumn& column, Index length) const {
     dispatch([&](auto target) { target.layerNorm(column, length, epsilon, centred); });
   }
 };

@@ -11,7 +11,8 @@
 namespace Half::HALF_ISA::internal::cpu {
 
 /// to[j * toStride + i] = from[i * fromStride + j], for i below `rows` and j below `columns`.
-inline void transposeBlock(const half* from, Index fromStride, Index rows, Index columns, half* to, Index toStride) {
+HALF_LAZY inline void transposeBlock(const half* from, Index fromStride, Index rows, Index columns, half* to,
+                                     Index toStride) {
   constexpr Index kSide = kSquareSide<half>;
   // The last square along each side overlaps the one before.
   for (Index column = 0; column < columns; column += kSide) {
@@ -26,7 +27,7 @@ inline void transposeBlock(const half* from, Index fromStride, Index rows, Index
 
 /// An axis has its stride in the source in `a`, and in the destination in `c`; both are dense. Does nothing, and
 /// returns false, if they have the same fastest axis, or if either's is shorter than a square's side.
-inline bool permute(const half* from, AxisGroup others, half* to, const Workers& available) {
+HALF_LAZY inline bool permute(const half* from, AxisGroup others, half* to, const Workers& available) {
   if (extentOf(others) == 0) return false;
   fold(others, &ContractionAxis::c);
   if (others.empty() || others[0].a == 1) return false;

@@ -58,7 +58,7 @@ struct ReductionShape {
   AxisGroup kept, reduced;
 
   /// Appends the next slower axis.
-  void append(Index extent, Index stride, bool isReduced) {
+  HALF_LAZY void append(Index extent, Index stride, bool isReduced) {
     AxisGroup& group = isReduced ? reduced : kept;
     if (extent == 1) return;
     if (!group.empty() && group.back().a * group.back().extent == stride) {

@@ -30,7 +30,7 @@ struct RunningProduct {
 
   void add(float value) { total.multiplyPartial(value); }
 
-  double value() const {
+  HALF_LAZY double value() const {
     if (total.special != 0) return total.product<float>();
     // An exponent beyond these limits overflows or vanishes in float and half alike.
     const Index exponent = greater(-200, lesser(200, total.exponent));

@@ -19,7 +19,7 @@ struct Source {
   const half* data = nullptr;
   Fill fill;
 
-  const half* read(Index offset, Index count, half* buffer) const {
+  HALF_LAZY const half* read(Index offset, Index count, half* buffer) const {
     if (data != nullptr) return data + offset;
     fill(offset, count, buffer);
     return buffer;

@@ -82,7 +82,7 @@ HALF_ALWAYS_INLINE void transposeSquare(const From& from, const To& to) {
 
 /// Puts element k of run r at `rows[k * pitch + r]`, for `runs` runs that follow each other. `rows` has room for
 /// `length` rounded up to a multiple of four.
-HALF_NOINLINE inline void transposeRuns(const half* data, Index length, Index runs, half* rows, Index pitch) {
+HALF_LAZY HALF_NOINLINE inline void transposeRuns(const half* data, Index length, Index runs, half* rows, Index pitch) {
   constexpr int kSide = kSquareSide<half>;
   Index run = 0;
   // The rows of a square are longer than short runs, and reach into those that follow.

@@ -43,7 +43,7 @@ struct Rectangle {
 };
 
 /// Covers `area` with rectangles that either keep off the diagonal or are at most `leaf` square.
-inline void splitAtDiagonal(const Rectangle& area, Index leaf, Callback<Rectangle> visit) {
+HALF_LAZY inline void splitAtDiagonal(const Rectangle& area, Index leaf, Callback<Rectangle> visit) {
   if (area.rows == 0 || area.columns == 0) return;
   if (!area.meetsDiagonal() || greater(area.rows, area.columns) <= leaf) return visit(area);
   const Index cut = roundUp(greater(area.rows, area.columns) / 2, leaf);
@@ -165,8 +165,8 @@ HALF_FUNC void substitute(const MatrixView<const half>& t, Triangle shape, const
 }
 
 /// The same, with most of the work in products.
-inline void solveTriangle(const MatrixView<const half>& t, Triangle shape, const MatrixView<float>& x,
-                          const Workers& workers) {
+HALF_LAZY inline void solveTriangle(const MatrixView<const half>& t, Triangle shape, const MatrixView<float>& x,
+                                    const Workers& workers) {
   const Index leaf = x.columns < 8 ? 16 : 8;
   if (t.rows <= leaf || x.columns == 0) return substitute(t, shape, x);
   const Index cut = roundUp(t.rows / 2, leaf);

@@ -42,7 +42,7 @@ struct Workers {
   }
 
   /// Returns when all tasks are done. They must not throw.
-  void run(Index tasks, Task task) const {
+  HALF_LAZY void run(Index tasks, Task task) const {
     if (count > 1 && tasks > 1) return launch(owner, static_cast<int>(lesser(count, tasks)), tasks, task);
     for (Index i = 0; i < tasks; ++i) task(i, 0);
   }

@@ -95,7 +95,7 @@ struct Access {
   }
 
   /// Where `hasWholeLines`.
-  HALF_KERNEL_FUNC LineAccess lineAt(Index start, Index length) const {
+  HALF_LAZY HALF_KERNEL_FUNC LineAccess lineAt(Index start, Index length) const {
     if (strides.last == 0) return {{data, size}, start, 0};
     const char* const shifted = data + (strides.locate(start).offset - start) * elementBytes;
     const bool aligned =

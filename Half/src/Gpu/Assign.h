@@ -23,13 +23,13 @@ class Destination {
     gpu::expectStrides<T, Reordered>(view_);
   }
 
-  HALF_NOINLINE void redirect() {
+  HALF_LAZY HALF_NOINLINE void redirect() {
     const View scratch = view_.scratchLike(context_);
     copies_.emplace_back(view_, scratch);
     view_ = scratch;
   }
 
-  HALF_NOINLINE void apply(const Extents& extents, const Cuts& cuts) {
+  HALF_LAZY HALF_NOINLINE void apply(const Extents& extents, const Cuts& cuts) {
     if (applyView(view_.layout, extents, cuts)) return;
     redirect();
     Index kept = 1;
@@ -46,7 +46,7 @@ class Destination {
     return reinterpret_cast<T*>(view_.data());
   }
 
-  HALF_NOINLINE void finish() {
+  HALF_LAZY HALF_NOINLINE void finish() {
     for (; !copies_.empty(); copies_.pop_back())
       copyView(context_, view_.copyKernels, copies_.back().first, copies_.back().second);
   }
@@ -72,7 +72,7 @@ inline bool worthTransposing(const View& view) {
 }
 
 /// Copies the leaves that a kernel writing `destination` could not read correctly, or only slowly.
-HALF_NOINLINE inline void prepareLeaves(Context& context, Views leaves, const View& destination) {
+HALF_LAZY HALF_NOINLINE inline void prepareLeaves(Context& context, Views leaves, const View& destination) {
   for (View& leaf : leaves) {
     const bool clobbered = leaf.overlaps(destination) && !leaf.sameElements(destination);
     if (clobbered || !leaf.fitsKernels() || worthTransposing(leaf)) materialise(context, leaf);
@@ -80,7 +80,7 @@ HALF_NOINLINE inline void prepareLeaves(Context& context, Views leaves, const Vi
 }
 
 /// Reorders the traversal to suit the leaves, if more of them are transposed than not.
-HALF_NOINLINE inline void followLeaves(Context& context, Destination& destination, Views leaves) {
+HALF_LAZY HALF_NOINLINE inline void followLeaves(Context& context, Destination& destination, Views leaves) {
   const View* leader = nullptr;
   int votes = 0;
   for (const View& leaf : leaves) {

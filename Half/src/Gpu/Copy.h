@@ -57,7 +57,7 @@ void copyInTiles(Context& context, const View& to, const View& from) {
   launchPermute(context, to, programOf(Load<T>(), &from));
 }
 
-HALF_NOINLINE inline void copyView(Context& context, const CopyKernels& kernels, View to, View from) {
+HALF_LAZY HALF_NOINLINE inline void copyView(Context& context, const CopyKernels& kernels, View to, View from) {
   if (from.layout.isTransposed()) {
     const Extents extents = from.layout.extents();
     const Cuts cuts = reordering(extents, from.layout.memoryOrder());
@@ -103,20 +103,20 @@ void expectStrides(const Apply<Result, Functor, Children...>*, View* leaves) {
 }
 
 /// Replaces an operand by a dense copy of it.
-HALF_NOINLINE inline void materialise(Context& context, View& view) {
+HALF_LAZY HALF_NOINLINE inline void materialise(Context& context, View& view) {
   const View dense = view.scratchLike(context);
   copyView(context, view.copyKernels, dense, view);
   view = dense;
 }
 
 /// The stride of each axis. An operand that has none, such as a tiling, is copied.
-inline Extents stridesOf(Context& context, View& operand, const Extents& extents) {
+HALF_LAZY inline Extents stridesOf(Context& context, View& operand, const Extents& extents) {
   Extents strides;
   while (!findStrides(operand.layout, extents, strides)) materialise(context, operand);
   return strides;
 }
 
-HALF_NOINLINE inline void applyView(Context& context, Views views, const Extents& extents, const Cuts& cuts) {
+HALF_LAZY HALF_NOINLINE inline void applyView(Context& context, Views views, const Extents& extents, const Cuts& cuts) {
   for (View& view : views) {
     if (applyView(view.layout, extents, cuts)) continue;
     materialise(context, view);

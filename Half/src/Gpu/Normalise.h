@@ -121,7 +121,7 @@ struct NormaliseColumnsKernel {
 
 /// A vector that is repeated for each contiguous line, as a gain is, would be read an element at a time unless it is
 /// made of aligned packs. Eight repeats of it are, and a large tensor repays the launch that copies them.
-HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves, const Lines& lines) {
+HALF_LAZY HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves, const Lines& lines) {
   constexpr Index kLeastElements = Index{1} << 22;
   if (lines.inner > 1 || lines.count() * lines.length < kLeastElements || lines.outer < kPackSize * kPackSize) return;
   for (View& leaf : leaves) {

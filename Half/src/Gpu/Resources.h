@@ -8,38 +8,36 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <forward_list>
+#include <cstring>
 #include <mutex>
-#include <string>
 
 namespace Half::HALF_ISA::internal::gpu {
 
-/// Holds one value for each GPU, made at its first use.
+/// Holds one value for each GPU, made at its first use. It is never destroyed, so static destructors may use it.
 template <class T>
 class PerDevice {
  public:
   template <class... Arguments>
   const T& get(int device, const Arguments&... arguments) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    for (const Entry& entry : entries_) {
-      if (entry.device == device) return entry.value;
+    for (const Entry* entry = newest_; entry != nullptr; entry = entry->older) {
+      if (entry->device == device) return entry->value;
     }
     const OnDevice there(device);
     const BesideCapture allowed;
-    return entries_.emplace_front(device, arguments...).value;
+    newest_ = new Entry{newest_, device, T(arguments...)};
+    return newest_->value;
   }
 
  private:
   struct Entry {
+    const Entry* older;
     int device;
     T value;
-
-    template <class... Arguments>
-    explicit Entry(int number, const Arguments&... arguments) : device(number), value(arguments...) {}
   };
 
   std::mutex mutex_;
-  std::forward_list<Entry> entries_;
+  const Entry* newest_ = nullptr;
 };
 
 /// A pool of our own, because the default one returns its memory at every synchronisation, and that setting belongs to
@@ -113,7 +111,7 @@ class Device {
       const BesideCapture allowed;
       status = HALF_GPU_API(Malloc)(&memory, bytes);
     }
-    if (status != HALF_GPU_API(Success)) fail(status, "allocating " + std::to_string(bytes) + " bytes on the GPU");
+    if (status != HALF_GPU_API(Success)) fail(status, messageOf({"allocating ", bytes, " bytes on the GPU"}).c_str());
     return memory;
   }
 
@@ -143,7 +141,7 @@ class Device {
     int offered = 0;
     if (!succeeded(HALF_GPU_API(DeviceGetAttribute)(&offered, kHasPoolsAttribute, number)) || offered == 0)
       return false;
-    return setting != nullptr && *setting != '\0' ? std::string(setting) != "0" : poolsAreSound(properties);
+    return setting != nullptr && *setting != '\0' ? std::strcmp(setting, "0") != 0 : poolsAreSound(properties);
   }
 
   mutable OwnPool pool_;

@@ -4,12 +4,12 @@
 #ifndef HALF_GPU_RUNTIME_H
 #define HALF_GPU_RUNTIME_H
 
+#include "../Shape/Message.h"
 #include "DeviceError.h"
 #include "Vendor.h"
 #include HALF_GPU_API_HEADER
 
 #include <cstdint>
-#include <string>
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -22,9 +22,9 @@ inline bool succeeded(Status status) noexcept {
   return status == HALF_GPU_API(Success);
 }
 
-[[noreturn]] inline void fail(Status status, const std::string& action) {
+[[noreturn]] inline void fail(Status status, const char* action) {
   succeeded(status);
-  throw DeviceError(action + " failed: " + HALF_GPU_API(GetErrorString)(status), static_cast<int>(status));
+  throw DeviceError(messageOf({action, " failed: ", HALF_GPU_API(GetErrorString)(status)}), static_cast<int>(status));
 }
 
 HALF_NOINLINE inline void check(Status status, const char* action) {

@@ -34,7 +34,7 @@ struct View {
   const char* end() const { return address(layout.highest() + 1); }
 
   /// A dense view of new scratch memory with as many elements.
-  View scratchLike(Context& context) const {
+  HALF_LAZY View scratchLike(Context& context) const {
     const Index size = layout.size();
     return {context.scratch<char>(size * elementBytes), elementBytes, copyKernels, Layout::dense(size)};
   }
@@ -58,7 +58,7 @@ struct View {
 
   bool fitsKernels() const { return layout.modes.size() <= kMaxModes; }
 
-  HALF_NOINLINE Access access() const {
+  HALF_LAZY HALF_NOINLINE Access access() const {
     return {data(), begin(), end(), layout.size(), elementBytes, Strides<>::of(layout)};
   }
 };

@@ -46,7 +46,7 @@ inline std::ptrdiff_t offsetOf(const AxisGroup& group, StrideIn tensor, std::ptr
 }
 
 /// Drops extents of 1 and joins neighbours that are contiguous in every tensor.
-inline void join(AxisGroup& group) {
+HALF_LAZY inline void join(AxisGroup& group) {
   std::size_t kept = 0;
   for (const ContractionAxis axis : group) {
     if (axis.extent == 1) continue;
@@ -62,7 +62,7 @@ inline void join(AxisGroup& group) {
 }
 
 /// The same, once the group is ordered by one tensor's strides.
-inline void fold(AxisGroup& group, StrideIn order) {
+HALF_LAZY inline void fold(AxisGroup& group, StrideIn order) {
   // An insertion sort: groups are tiny, and it is stable without allocating.
   for (auto next = group.begin(); next != group.end(); ++next) {
     for (auto at = next; at != group.begin() && (*at).*order < (*(at - 1)).*order; --at) std::iter_swap(at, at - 1);
@@ -71,7 +71,9 @@ inline void fold(AxisGroup& group, StrideIn order) {
 }
 
 /// The same for the summed indices, whose order a `Reproducible` fixes.
-inline void foldTerms(Contraction& shape, StrideIn order) { reproducible() ? join(shape.k) : fold(shape.k, order); }
+HALF_LAZY inline void foldTerms(Contraction& shape, StrideIn order) {
+  reproducible() ? join(shape.k) : fold(shape.k, order);
+}
 
 /// The same contraction with the operands exchanged, which also exchanges m and n.
 inline Contraction exchangeOperands(Contraction shape) {

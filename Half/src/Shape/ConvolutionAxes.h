@@ -19,8 +19,8 @@ struct ConvolutionAxes {
   AxisList filters, result;
 
   /// The operand numbered `patches` is (channel, tap, pixel), reshaped.
-  HALF_NOINLINE static std::optional<ConvolutionAxes> of(const ContractionIndices& shape, int patches, Index channels,
-                                                         Index taps) {
+  HALF_LAZY HALF_NOINLINE static std::optional<ConvolutionAxes> of(const ContractionIndices& shape, int patches,
+                                                                   Index channels, Index taps) {
     const auto inPatches = patches == 0 ? &TensorIndex::inA : &TensorIndex::inB;
     const auto inFilters = patches == 0 ? &TensorIndex::inB : &TensorIndex::inA;
     const auto sortedBy = [&](int TensorIndex::* axis) {

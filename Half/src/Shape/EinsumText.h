@@ -15,7 +15,7 @@ namespace Half::HALF_ISA::internal {
 /// Trivially copyable, as the node of an Eigen expression has to be under a GPU compiler.
 class EinsumText {
  public:
-  EinsumText(std::string_view text, int rankA, int rankB, int rankResult) {
+  HALF_LAZY EinsumText(std::string_view text, int rankA, int rankB, int rankResult) {
     const auto reject = [&](const std::string& cause) { throw error(text, cause); };
     std::string compact;
     for (const char c : text) {
@@ -93,12 +93,11 @@ class EinsumText {
   }
 
   /// Without an arrow the result has the indices that appear once, in ASCII order.
-  static std::string impliedResult(const std::string& all) {
+  HALF_LAZY static std::string impliedResult(const std::string& all) {
     std::string once;
-    for (const char c : all) {
-      if (all.find(c) == all.rfind(c)) once += c;
+    for (char c = 'A'; c <= 'z'; ++c) {
+      if (std::count(all.begin(), all.end(), c) == 1) once += c;
     }
-    std::sort(once.begin(), once.end());
     return once;
   }
 

@@ -47,7 +47,7 @@ struct ContractionIndices {
 
   /// The indices. Under a `Reproducible` their order is that of the terms, the fastest first: as the first operand's
   /// axes lie, and then the second's.
-  ShortList<TensorIndex> inOrderOfTerms() const {
+  HALF_LAZY ShortList<TensorIndex> inOrderOfTerms() const {
     if (!reproducible()) return indices;
     const auto place = [&](int i) { return indices[i].inA >= 0 ? indices[i].inA : a.size() + indices[i].inB; };
     ShortList<TensorIndex> ordered;
@@ -56,7 +56,7 @@ struct ContractionIndices {
   }
 
   /// The contraction of operands with these strides, into a dense result.
-  Contraction strided(const Extents& inA, const Extents& inB) const {
+  HALF_LAZY Contraction strided(const Extents& inA, const Extents& inB) const {
     const Extents inResult = denseStrides(result);
     const auto at = [](const Extents& strides, int axis) { return axis < 0 ? 0 : strides[axis]; };
     Contraction shape;
@@ -67,7 +67,7 @@ struct ContractionIndices {
     return shape;
   }
 
-  Contraction dense() const { return strided(denseStrides(a), denseStrides(b)); }
+  HALF_LAZY Contraction dense() const { return strided(denseStrides(a), denseStrides(b)); }
 };
 
 /// An axis as users count it, in storage order; the same sum turns it back.

@@ -77,7 +77,7 @@ struct Layout {
   bool isTransposed() const { return unitMode() > 0 && std::abs(modes[0].stride) > 1; }
 
   /// The modes in the order in which memory holds them; those that only repeat elements come last.
-  HALF_NOINLINE AxisList memoryOrder() const {
+  HALF_LAZY HALF_NOINLINE AxisList memoryOrder() const {
     return axesSortedBy(modes.size(), [&](int i) {
       return modes[i].stride == 0 ? (std::numeric_limits<Index>::max)() : std::abs(modes[i].stride);
     });
@@ -148,7 +148,7 @@ HALF_NOINLINE inline Cuts reordering(const Extents& extents, const AxisList& ord
 }
 
 /// The view that undoes a reordering whose result has these extents.
-inline Cuts undoing(const Cuts& cuts, const Extents& extents) {
+HALF_LAZY inline Cuts undoing(const Cuts& cuts, const Extents& extents) {
   return reordering(extents, axesSortedBy(cuts.size(), [&](int i) { return cuts[i].axis; }));
 }
 

@@ -37,7 +37,7 @@ struct Patches {
   }
 
   /// Whether the input itself can serve as the frame.
-  bool fillsFrame() const {
+  HALF_LAZY bool fillsFrame() const {
     return std::all_of(axes.begin(), axes.end(), [](const PatchAxis& axis) { return axis.framed() == axis.extent; });
   }
 

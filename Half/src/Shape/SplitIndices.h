@@ -11,7 +11,7 @@ namespace Half::HALF_ISA::internal {
 
 /// The extents of the parts of an index, the fastest first, that end wherever a mode of either operand does. Fails if
 /// one of those ends does not divide the next.
-inline bool findParts(const TensorIndex& index, const AxisModes (&modes)[2], Extents& parts) {
+HALF_LAZY inline bool findParts(const TensorIndex& index, const AxisModes (&modes)[2], Extents& parts) {
   Extents ends = {index.extent};
   for (int operand = 0; operand < 2; ++operand) {
     const int axis = operand == 0 ? index.inA : index.inB;
@@ -32,7 +32,7 @@ inline bool findParts(const TensorIndex& index, const AxisModes (&modes)[2], Ext
 
 /// Gives the tensors of `shape`, which are not empty, more axes and the same elements. Where no split would do, it
 /// returns false and changes nothing.
-HALF_NOINLINE inline bool splitIndices(ContractionIndices& shape, const Layout& a, const Layout& b) {
+HALF_LAZY HALF_NOINLINE inline bool splitIndices(ContractionIndices& shape, const Layout& a, const Layout& b) {
   AxisModes modes[2];
   if (!modes[0].split(a, shape.a) || !modes[1].split(b, shape.b)) return false;
   ContractionIndices split;

@@ -6,6 +6,7 @@
 #define HALF_TENSOR_AXES_H
 
 #include "../Shape/Layout.h"
+#include "../Shape/Message.h"
 #include "Kinds.h"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ ShortList<Index> entriesOf([[maybe_unused]] const List& list) {
 }
 
 /// Turns a list with an entry for each axis from the user's order to storage order, or back.
-HALF_NOINLINE inline Extents inOtherOrder(Extents list, bool rowMajor) {
+HALF_LAZY HALF_NOINLINE inline Extents inOtherOrder(Extents list, bool rowMajor) {
   if (rowMajor) std::reverse(list.begin(), list.end());
   return list;
 }
@@ -41,35 +42,37 @@ struct Operation {
 
   int rank() const { return extents.size(); }
 
-  HALF_NOINLINE std::string spell(const Extents& shape) const {
-    std::string text = "[";
-    for (const Index extent : inOtherOrder(shape, rowMajor))
-      text += (text.size() > 1 ? ", " : "") + std::to_string(extent);
-    return text + "]";
+  HALF_LAZY HALF_NOINLINE std::string spell(const Extents& shape) const {
+    std::string text;
+    for (const Index extent : inOtherOrder(shape, rowMajor)) text += messageOf({text.empty() ? "" : ", ", extent});
+    return messageOf({"[", text, "]"});
   }
 
-  [[noreturn]] void reject(const std::string& cause) const { throw std::invalid_argument(name + (": " + cause)); }
+  template <class... Pieces>
+  [[noreturn]] void reject(const Pieces&... cause) const {
+    throw std::invalid_argument(messageOf({name, ": ", cause...}));
+  }
 
   HALF_NOINLINE int axis(Index named) const {
     if (named < 0 || named >= rank()) {
-      reject("axis " + std::to_string(named) + " is not one of a tensor of rank " + std::to_string(rank()));
+      reject("axis ", named, " is not one of a tensor of rank ", rank());
     }
     return storageAxis(named, rank(), rowMajor);
   }
 
-  HALF_NOINLINE void match(const Extents& other) const {
-    if (other != extents) reject(spell(extents) + " and " + spell(other));
+  HALF_LAZY HALF_NOINLINE void match(const Extents& other) const {
+    if (other != extents) reject(spell(extents), " and ", spell(other));
   }
 
-  HALF_NOINLINE void receive(const Extents& from) const {
-    if (from != extents) reject("cannot assign a tensor of shape " + spell(from) + " to one of " + spell(extents));
+  HALF_LAZY HALF_NOINLINE void receive(const Extents& from) const {
+    if (from != extents) reject("cannot assign a tensor of shape ", spell(from), " to one of ", spell(extents));
   }
 
-  HALF_NOINLINE Extents reshaped(const ShortList<Index>& entries) const {
+  HALF_LAZY HALF_NOINLINE Extents reshaped(const ShortList<Index>& entries) const {
     const Extents result = inOtherOrder(entries, rowMajor);
     bool fits = productOf(result) == productOf(extents);
     for (const Index extent : result) fits &= extent >= 0;
-    if (!fits) reject("cannot turn " + spell(extents) + " into " + spell(result));
+    if (!fits) reject("cannot turn ", spell(extents), " into ", spell(result));
     return result;
   }
 
@@ -78,33 +81,32 @@ struct Operation {
   HALF_NOINLINE AxisList axes(const ShortList<Index>& named) const {
     AxisList list;
     for (const Index one : named) {
-      if (list.contains(axis(one))) reject("axis " + std::to_string(one) + " is named twice");
+      if (list.contains(axis(one))) reject("axis ", one, " is named twice");
       list.push(axis(one));
     }
     return list;
   }
 
   /// A list that has an entry for each axis, none below `least`.
-  HALF_NOINLINE Extents perAxis(const ShortList<Index>& entries, Index least) const {
+  HALF_LAZY HALF_NOINLINE Extents perAxis(const ShortList<Index>& entries, Index least) const {
     if (entries.size() != rank()) {
-      reject(std::to_string(entries.size()) + " entries were given for a tensor of rank " + std::to_string(rank()));
+      reject(entries.size(), " entries were given for a tensor of rank ", rank());
     }
     for (const Index entry : entries) {
-      if (entry < least)
-        reject(std::to_string(entry) + " was given where at least " + std::to_string(least) + " is needed");
+      if (entry < least) reject(entry, " was given where at least ", least, " is needed");
     }
     return inOtherOrder(entries, rowMajor);
   }
 
-  HALF_NOINLINE Cuts whole() const {
+  HALF_LAZY HALF_NOINLINE Cuts whole() const {
     return reordering(extents, axesSortedBy(rank(), [](int) { return 0; }));
   }
 
-  HALF_NOINLINE Cuts slice(const Extents& starts, const Extents& sizes) const {
+  HALF_LAZY HALF_NOINLINE Cuts slice(const Extents& starts, const Extents& sizes) const {
     Cuts cuts;
     for (int i = 0; i < rank(); ++i) {
       if (sizes[i] > extents[i] - starts[i]) {
-        reject(spell(sizes) + " from " + spell(starts) + " on does not fit in " + spell(extents));
+        reject(spell(sizes), " from ", spell(starts), " on does not fit in ", spell(extents));
       }
       cuts.push({i, starts[i], sizes[i], 1, 1});
     }
@@ -150,8 +152,7 @@ Cuts cutsOf(const Xpr& xpr, const Extents& extents) {
     const Operation chip = operation("chip");
     Cut& cut = cuts[chip.axis(xpr.dim())];
     if (xpr.offset() < 0 || xpr.offset() >= cut.count) {
-      chip.reject("offset " + std::to_string(xpr.offset()) + " is outside axis " + std::to_string(xpr.dim()) + " of " +
-                  chip.spell(extents));
+      chip.reject("offset ", xpr.offset(), " is outside axis ", xpr.dim(), " of ", chip.spell(extents));
     }
     cut = {cut.axis, xpr.offset(), 1, 1, 1};
   }
@@ -168,7 +169,7 @@ AxisList reducedAxesOf(const Xpr& xpr, const Extents& extents) {
     const AxisList axes = operation.axes(entriesOf(xpr.dims()));
     for (const int axis : axes) {
       if (kIsKind<Xpr, Kind::Trace> && extents[axis] != extents[axes[0]]) {
-        operation.reject("the traced axes of " + operation.spell(extents) + " differ");
+        operation.reject("the traced axes of ", operation.spell(extents), " differ");
       }
     }
     return axes;
@@ -189,8 +190,8 @@ inline ContractionIndices pairedIndices(const Extents& a, const Extents& b, cons
   ContractionIndices found = {{}, a, b, {}};
   for (int i = 0; i < inA.size(); ++i) {
     if (a[inA[i]] != b[inB[i]]) {
-      first.reject("axis " + std::to_string(namedInA[i]) + " of the first operand is " + std::to_string(a[inA[i]]) +
-                   " and axis " + std::to_string(namedInB[i]) + " of the second is " + std::to_string(b[inB[i]]));
+      first.reject("axis ", namedInA[i], " of the first operand is ", a[inA[i]], " and axis ", namedInB[i],
+                   " of the second is ", b[inB[i]]);
     }
     found.indices.push({a[inA[i]], inA[i], inB[i], -1});
   }
@@ -230,8 +231,7 @@ AxisList convolvedAxesOf(const Xpr& xpr, const Extents& input, const Extents& ke
   bool fits = axes.size() == kernel.size();
   for (int i = 0; fits && i < axes.size(); ++i) fits = kernel[i] >= 1 && kernel[i] <= input[axes[i]];
   if (!fits)
-    convolve.reject("a kernel of " + convolve.spell(kernel) + " does not fit the named axes of " +
-                    convolve.spell(input));
+    convolve.reject("a kernel of ", convolve.spell(kernel), " does not fit the named axes of ", convolve.spell(input));
   return axes;
 }
 

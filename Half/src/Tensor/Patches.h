@@ -18,10 +18,11 @@ struct PatchPadding {
 };
 
 /// Settles the padding and the number of patches along an axis.
-HALF_NOINLINE inline PatchAxis placePatches(const Operation& operation, PatchAxis axis, PatchPadding padding) {
+HALF_LAZY HALF_NOINLINE inline PatchAxis placePatches(const Operation& operation, PatchAxis axis,
+                                                      PatchPadding padding) {
   for (const Index argument : {axis.inflation, axis.taps, axis.dilation, axis.stride}) {
     if (argument < 1 || argument >= kPatchLimit)
-      operation.reject("a size, stride or dilation is " + std::to_string(argument) + ", but must be 1 to 2^30 - 1");
+      operation.reject("a size, stride or dilation is ", argument, ", but must be 1 to 2^30 - 1");
   }
   for (const Index margin : {padding.before, padding.after}) {
     if (margin <= -kPatchLimit || margin >= kPatchLimit) operation.reject("a padding must be below 2^30");
@@ -36,8 +37,8 @@ HALF_NOINLINE inline PatchAxis placePatches(const Operation& operation, PatchAxi
     if (padding.kind == PatchPadding::kSame) axis.before = axis.inputStart();
   }
   if (axis.patches == 0) {
-    operation.reject("a window of " + std::to_string(axis.span()) + " does not fit the extent " +
-                     std::to_string(axis.extent) + " of " + operation.spell(operation.extents) + " with its padding");
+    operation.reject("a window of ", axis.span(), " does not fit the extent ", axis.extent, " of ",
+                     operation.spell(operation.extents), " with its padding");
   }
   return axis;
 }

@@ -63,7 +63,7 @@ class UniformRandomGenerator<Half::half>
   HALF_FUNC UniformRandomGenerator(std::uint64_t seed = 0) : CountingGenerator(seed) {}
 
   /// Rounded toward zero, so that 1 never comes out and each half is as likely as the interval that it starts.
-  HALF_FUNC static Half::half fromWord(std::uint64_t word) {
+  HALF_LAZY HALF_FUNC static Half::half fromWord(std::uint64_t word) {
     return Half::convert<Half::half, Half::Rounding::TowardZero>(Half::internal::fractionAt(word, 40));
   }
 };

@@ -60,7 +60,7 @@ Extents extentsGiven(const Xpr& xpr, [[maybe_unused]] const Device& device, cons
     const int axis = join.axis(xpr.axis());
     result = operands[1];
     result[axis] = input[axis];
-    if (result != input) join.reject(join.spell(input) + " and " + join.spell(operands[1]) + " differ in another axis");
+    if (result != input) join.reject(join.spell(input), " and ", join.spell(operands[1]), " differ in another axis");
     result[axis] += operands[1][axis];
   } else if constexpr (kIsKind<Xpr, Kind::Padding>) {
     const Extents before = paddingOf(xpr, input, true), after = paddingOf(xpr, input, false);

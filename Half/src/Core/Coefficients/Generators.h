@@ -14,7 +14,7 @@ namespace Eigen::internal {
 /// [low, high) that lies between it and the next.
 template <>
 struct random_impl<Half::half> {
-  static Half::half run(double low = -1, double high = 1) {
+  HALF_LAZY static Half::half run(double low = -1, double high = 1) {
     const Half::half value = Half::convert<Half::half, Half::Rounding::Down>(random_impl<double>::run(low, high));
     // The double can be the upper end itself.
     return value == high ? Half::half(low) : value;

@@ -58,7 +58,7 @@ struct promote_scalar_arg<Half::half, T, false> : Half::internal::PromotedScalar
   template <>                                                                                                   \
   struct Op<L, R> {                                                                                             \
     using result_type = Half::half;                                                                             \
-    HALF_FUNC Half::half operator()(L lhs, R rhs) const {                                                       \
+    HALF_LAZY HALF_FUNC Half::half operator()(L lhs, R rhs) const {                                             \
       return Half::internal::WithInteger<symbol, swapped>(constant)(operand);                                   \
     }                                                                                                           \
   };                                                                                                            \

@@ -28,14 +28,14 @@ struct abs2_impl<Half::internal::ComplexHalf> {
 
 template <>
 struct sqrt_impl<Half::internal::ComplexHalf> {
-  HALF_FUNC static Half::internal::ComplexHalf run(const Half::internal::ComplexHalf& z) {
+  HALF_LAZY HALF_FUNC static Half::internal::ComplexHalf run(const Half::internal::ComplexHalf& z) {
     return Half::internal::rounded(numext::sqrt(Half::internal::scalarIn<double>(z)));
   }
 };
 
 template <>
 struct rsqrt_impl<Half::internal::ComplexHalf> {
-  HALF_FUNC static Half::internal::ComplexHalf run(const Half::internal::ComplexHalf& z) {
+  HALF_LAZY HALF_FUNC static Half::internal::ComplexHalf run(const Half::internal::ComplexHalf& z) {
     return Half::internal::rounded(numext::rsqrt(Half::internal::scalarIn<double>(z)));
   }
 };
@@ -43,7 +43,7 @@ struct rsqrt_impl<Half::internal::ComplexHalf> {
 /// Eigen's multiplies by the reciprocal of the magnitude, and either can overflow.
 template <>
 struct scalar_sign_op<Half::internal::ComplexHalf> {
-  HALF_FUNC Half::internal::ComplexHalf operator()(const Half::internal::ComplexHalf& z) const {
+  HALF_LAZY HALF_FUNC Half::internal::ComplexHalf operator()(const Half::internal::ComplexHalf& z) const {
     return Half::internal::rounded(scalar_sign_op<std::complex<double>>()(Half::internal::scalarIn<double>(z)));
   }
 };

@@ -3,7 +3,7 @@
 
 /// Turns a panel's scores into weights, and brings its earlier sums to the new maxima. `totals` are the sums of the
 /// weights.
-HALF_SIMD_ENTRY static void weighScores(const ScorePanel& panel, float* maxima, float* totals) {
+HALF_LAZY HALF_SIMD_ENTRY static void weighScores(const ScorePanel& panel, float* maxima, float* totals) {
   const Floats minusInfinity = (Floats)(Words{} + keepNonFinite(std::uint32_t{0xFF800000}));
   for (Index row = 0; row < panel.rows; row += kLanes) {
     float* const scores = panel.scores + row;

@@ -17,7 +17,7 @@ HALF_SIMD static Floats toFloats(Doubles low, Doubles high) {
   return __builtin_convertvector(wide, Floats);
 }
 
-HALF_SIMD static Floats read(const double* from) {
+HALF_LAZY HALF_SIMD static Floats read(const double* from) {
   return toFloats<half>(load<Doubles>(from), load<Doubles>(from + kLanes / 2));
 }
 

@@ -52,7 +52,7 @@ HALF_SIMD static void multiplyRows(const float* a, const MatrixView<const float>
 
 /// Computes the columns of `c` that `b` has, with room for kTileColumns and for whole vectors. `a` holds panels of
 /// kTileRows rows, the depth varying slowest.
-HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
+HALF_LAZY HALF_SIMD_ENTRY static void multiplyPanels(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
   // So few last rows take half a vector, which is quicker on processors that split the widest.
   constexpr Index kShortEnd = kLanes == kWidestVector ? kLanes / 2 : 0;
   // One vector alone loads more than it multiplies, so this many are taken as three and two.
@@ -93,7 +93,7 @@ HALF_SIMD static void multiplyDenseColumns(const float* a, Index rows, const Mat
 }
 
 /// sums = a * b, where a and the sums have dense columns of `rows` and room for a vector beyond their ends.
-HALF_SIMD_ENTRY static void multiplyDense(const float* a, Index rows, const MatrixView<const float>& b, float* sums) {
+HALF_LAZY HALF_SIMD_ENTRY static void multiplyDense(const float* a, Index rows, const MatrixView<const float>& b, float* sums) {
   Index j = 0;
   for (; j + 8 <= b.columns; j += 8) multiplyDenseColumns(a, rows, b, j, sums, Unrolled<8>{});
   for (; j + 3 <= b.columns; j += 3) multiplyDenseColumns(a, rows, b, j, sums, Unrolled<3>{});
@@ -101,7 +101,7 @@ HALF_SIMD_ENTRY static void multiplyDense(const float* a, Index rows, const Matr
 }
 
 /// sums[r] = the dot product of `x` with the run at a + offsets[r], for kDotRows runs. As many more offsets follow.
-HALF_SIMD_ENTRY static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
+HALF_LAZY HALF_SIMD_ENTRY static void dotRows(const half* a, const Index* offsets, const float* x, Index count, float* sums) {
   const half *a0 = a + offsets[0], *a1 = a + offsets[1], *a2 = a + offsets[2], *a3 = a + offsets[3];
   Floats s0{}, s1{}, s2{}, s3{};
   Index i = 0;
@@ -136,7 +136,7 @@ HALF_SIMD static void addColumnsAt(const half* a, const Index* offsets, const fl
 }
 
 /// Adds x[j] times the run at a + offsets[j] to `sums`, for each column j in turn.
-HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, const float* x, Index columns, Index rows,
+HALF_LAZY HALF_SIMD_ENTRY static void addColumns(const half* a, const Index* offsets, const float* x, Index columns, Index rows,
                                        float* sums) {
   if (rows < kLanes) {
     for (Index j = 0; j < columns; ++j) {

@@ -2,7 +2,7 @@
 // softmax and layerNorm in place on a column of vectors, whose lanes are separate lines or one joined line.
 
 /// For x <= 0, to about a float's precision; 0 where the result would be subnormal, and NaN for a NaN.
-HALF_SIMD static Floats exponential(Floats x) {
+HALF_LAZY HALF_SIMD static Floats exponential(Floats x) {
   // Adding this rounds to an integer and leaves it in the low bits.
   constexpr float kRounder = 0x1.8p23F;
   const Floats shifted = pinned(multiplyAdd(x, splat(1.44269504F), splat(kRounder))), n = pinned(shifted - kRounder);
@@ -33,7 +33,7 @@ HALF_SIMD static void totalsOf(const DoublePair& pair, bool joined, double* lane
 }
 
 /// A joined line is padded with -infinity.
-HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) {
+HALF_LAZY HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) {
   float* const end = column.data + column.rows * column.stride;
   const Index stride = column.stride, lines = column.joined ? 1 : kLanes;
   Floats top = read(column.data);

@@ -5,7 +5,7 @@ struct Terms {
   Floats whole, fraction;
 };
 
-HALF_SIMD static Terms termsOf(const half* from) {
+HALF_LAZY HALF_SIMD static Terms termsOf(const half* from) {
   const Words bits = (Words)widen(from);
   const Words isInfinite = (Words)((bits << 1) == (PowerSum::kInfinityBits << 1));
   const Floats x = (Floats)(bits - (isInfinite & (PowerSum::kInfinityBits - PowerSum::kFarBits)));
@@ -20,7 +20,7 @@ HALF_SIMD static Floats scaleOf(Floats n) {
 }
 
 /// Takes whole vectors of columns, and returns how far it got.
-HALF_SIMD_ENTRY static Index addPowers(const half* data, Index stride, Index rows, Index width, float* tops,
+HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(const half* data, Index stride, Index rows, Index width, float* tops,
                                        double* sums) {
   Index column = 0;
   for (; column + kLanes <= width; column += kLanes) {

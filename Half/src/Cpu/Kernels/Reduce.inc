@@ -14,7 +14,7 @@ struct SplitSum {
 };
 
 /// Three of the four additions are written as products, so that they run on the multiplier, which is otherwise idle.
-HALF_SIMD static void addSplit(Floats x, Floats& coarse, Floats& fine) {
+HALF_LAZY HALF_SIMD static void addSplit(Floats x, Floats& coarse, Floats& fine) {
   const Floats before = coarse;
   coarse = pinned(coarse + x);
   const Floats dropped = multiplyAdd(multiplyAdd(coarse, splat(-1), before), splat(1), x);
@@ -31,7 +31,7 @@ HALF_SIMD static void addGroup(const half* data, SplitSum& sum, std::integer_seq
   ++sum.groups;
 }
 
-HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
+HALF_LAZY HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
   // A lane gains less than 2^21 in each step.
   constexpr Index kStepsPerFlush = 1024;
   const Index whole = count - count % kLanes;
@@ -64,7 +64,7 @@ HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum&
   return whole;
 }
 
-HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index count, double& total) {
+HALF_LAZY HALF_SIMD_ENTRY static Index addProducts(const half* a, const half* b, Index count, double& total) {
   // Few enough terms in each float that its error stays far below half's.
   constexpr Index kTermsPerFlush = 256 * kLanes;
   const Index whole = count - count % kLanes;

@@ -44,7 +44,7 @@ HALF_SIMD static void readStep(const float* from, Index stride, Index count, Ste
 }
 
 /// The exponent field of the unit that a step's values are cut to.
-HALF_SIMD static HALF_ALWAYS_INLINE Ints unitField(Floats sum, const RowFactors& a, const ColumnFactors& b) {
+HALF_LAZY HALF_SIMD static HALF_ALWAYS_INLINE Ints unitField(Floats sum, const RowFactors& a, const ColumnFactors& b) {
   static_assert(kExponentWords == 4);
   Bytes top = larger(larger((Bytes)(a.exponents[0] + b.exponents[0]), (Bytes)(a.exponents[1] + b.exponents[1])),
                      larger((Bytes)(a.exponents[2] + b.exponents[2]), (Bytes)(a.exponents[3] + b.exponents[3])));
@@ -58,7 +58,7 @@ HALF_SIMD static HALF_ALWAYS_INLINE Ints unitField(Floats sum, const RowFactors&
 HALF_SIMD static Words inUnits(Floats x, Floats units) { return (Words) __builtin_convertvector(pinned(x) * units, Ints); }
 
 /// The float that is left of a + b, which may take 33 bits, when it is cut toward zero.
-HALF_SIMD static Floats truncatedSum(Words a, Words b) {
+HALF_LAZY HALF_SIMD static Floats truncatedSum(Words a, Words b) {
   const Words wrapped = a + b, sign = ((a & b) | ((a | b) & wrapped)) & strict::kFloatSign;
   const Words magnitude = choose(sign == 0, wrapped, -wrapped);
   // The first bit that a float lacks is cleared, so that rounding to nearest rounds down.
@@ -70,7 +70,7 @@ HALF_SIMD static Floats truncatedSum(Words a, Words b) {
 }
 
 /// An ordinary sum tells where an infinity or a NaN takes the place of `finite`.
-HALF_SIMD_ENTRY static void settleNotFinite(const float* before, const RowFactors& a, const ColumnFactors& b, Floats& finite) {
+HALF_LAZY HALF_SIMD_ENTRY static void settleNotFinite(const float* before, const RowFactors& a, const ColumnFactors& b, Floats& finite) {
   Floats plain = load<Floats>(before);
   for (int k = 0; k < tensorCore::kStep; ++k) plain = multiplyAdd(a.values[k], splat(b.values[k]), plain);
   const Words bits = pinned((Words)plain);
@@ -97,7 +97,7 @@ HALF_SIMD static void addTensorSteps(const RowFactors& a, const ColumnFactors* b
 }
 
 /// As `multiplyPanels`, for floats that are halves. With `c.accumulate`, the steps go on from the sums that are there.
-HALF_SIMD_ENTRY static void multiplyPanelsAsHopper(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
+HALF_LAZY HALF_SIMD_ENTRY static void multiplyPanelsAsHopper(const float* a, const MatrixView<const float>& b, const PanelSums& c) {
   constexpr Unrolled<tensorCore::kStep> kTerms;
   for (Index j = 0; !c.accumulate && j < b.columns; ++j) {
     for (Index row = 0; row < c.rows; row += kLanes) store(Floats{}, c.data + j * c.columnStride + row);

@@ -10,7 +10,7 @@
 namespace Half::HALF_ISA::internal::cpu {
 
 /// Widens the values at the listed offsets. `firstRun` is consecutive(offsets, count).
-inline void gather(Operand from, const Index* offsets, Index count, Index firstRun, float* to) {
+HALF_LAZY inline void gather(Operand from, const Index* offsets, Index count, Index firstRun, float* to) {
   if (from.halves == nullptr) {
     for (Index i = 0; i < count; ++i) to[i] = from.floats[offsets[i]];
     return;
@@ -19,8 +19,8 @@ inline void gather(Operand from, const Index* offsets, Index count, Index firstR
   for (Index i = firstRun; i < count; ++i) to[i] = from.halves[offsets[i]];
 }
 
-inline void multiplySideBySide(const Contraction& shape, Operand a, Operand b, Result c, Update update,
-                               const Workers& workers) {
+HALF_LAZY inline void multiplySideBySide(const Contraction& shape, Operand a, Operand b, Result c, Update update,
+                                         const Workers& workers) {
   constexpr Index kWidth = 256;
   const Index batches = extentOf(shape.batch), rows = extentOf(shape.m), columns = extentOf(shape.n);
   const Index depth = extentOf(shape.k);

@@ -79,7 +79,8 @@ void storeSums(const float* sums, const Index* offsets, Index count, Index first
   }
 }
 
-inline void storeSums(const float* sums, const Index* offsets, Index count, Index firstRun, Update update, Result c) {
+HALF_LAZY inline void storeSums(const float* sums, const Index* offsets, Index count, Index firstRun, Update update,
+                                Result c) {
   if (c.halves != nullptr) return storeSums(sums, offsets, count, firstRun, update, c.halves);
   storeSums(sums, offsets, count, firstRun, update, c.floats);
 }

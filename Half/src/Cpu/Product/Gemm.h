@@ -16,7 +16,7 @@ class Gemm {
   static constexpr Index kMaxRows = 6 * kPackRows, kMaxColumns = 3 * kPackRows;
 
   /// Takes the scratch for blocks of up to this size.
-  Gemm(Carver& memory, Index rows, Index columns, Index depth) : tile_(TileShape::active()) {
+  HALF_LAZY Gemm(Carver& memory, Index rows, Index columns, Index depth) : tile_(TileShape::active()) {
     const Index stretch = lesser(depth, kStretch);
     rows = roundUp(rows, tile_.rows);
     columns = roundUp(columns, kTileColumns);
@@ -30,7 +30,7 @@ class Gemm {
     for (Index** table : {&depthInA_, &depthInB_}) *table = memory.take<Index>(stretch + kRunsAhead);
   }
 
-  void compute(const Block& block) {
+  HALF_LAZY void compute(const Block& block) {
     const Contraction& shape = block.shape;
     const Index rows = roundUp(block.rows.count, greater(tile_.lanes, kCell));
     const Index columns = roundUp(block.columns.count, kTileColumns);
@@ -54,7 +54,7 @@ class Gemm {
  private:
   /// Columns of halves that are contiguous need only be widened, which the first band does as it goes. Others are
   /// interleaved into panels.
-  void packColumns(const Block& block, Index columns, Index depth) {
+  HALF_LAZY void packColumns(const Block& block, Index columns, Index depth) {
     if (block.b.halves != nullptr && depth >= kWidestVector &&
         consecutive(block.shape.k, &ContractionAxis::b, depthInB_, depth) == depth) {
       panel_ = {packedB_, depth, kTileColumns, 1, oddLines(depth)};
@@ -66,7 +66,7 @@ class Gemm {
 
   /// The panel of B that starts at `column`, for the band that starts at `row`. Widening one panel at a time overlaps
   /// the end of the previous one's arithmetic, and a block of one band needs room for no more.
-  MatrixView<const float> panelAt(const Block& block, Index row, Index column) const {
+  HALF_LAZY MatrixView<const float> panelAt(const Block& block, Index row, Index column) const {
     MatrixView<const float> panel = panel_;
     panel.columns = lesser(kTileColumns, block.columns.count - column);
     if (panel.rowStride != 1) {
@@ -83,7 +83,7 @@ class Gemm {
     return panel;
   }
 
-  void packBand(const Block& block, Index row, Index padded, Index depth) {
+  HALF_LAZY void packBand(const Block& block, Index row, Index padded, Index depth) {
     const Index rows = lesser(padded, block.rows.count - row);
     if (block.a.halves == nullptr || consecutive(block.shape.m, &ContractionAxis::a, rowsInA_ + row, rows) != rows) {
       return packPanels<kCell>(block.a, {rowsInA_ + row, padded, depthInA_, depth}, tile_.rows, staging_, packedA_);
@@ -101,7 +101,7 @@ class Gemm {
   }
 
   /// The packed rows of A, which stay in the second-level cache, times every panel of B.
-  void multiplyBand(const Block& block, Index row, Range stretch) {
+  HALF_LAZY void multiplyBand(const Block& block, Index row, Range stretch) {
     const Index rows = lesser(bandRows_, block.rows.count - row), columns = block.columns.count;
     const bool first = stretch.first == 0, last = stretch.first + stretch.count == block.depth.count;
     const Index firstRun = last ? consecutive(block.shape.m, &ContractionAxis::c, rowsInC_ + row, rows) : 0;

@@ -32,7 +32,7 @@ class Gemv {
     rowOffsets_ = memory.take<Index>(roundUp(rows, kDotRows) + kDotRows);
   }
 
-  void compute(const Block& block) {
+  HALF_LAZY void compute(const Block& block) {
     const Index rows = block.rows.count;
     for (Index i = 0; i < roundUp(rows, kDotRows); ++i) totals_[i] = 0;
     addsColumns(block.shape) ? addColumns(block) : addDots(block);
@@ -46,7 +46,7 @@ class Gemv {
   /// How many columns are streamed side by side.
   static constexpr Index kStreams = 8;
 
-  void loadVector(const Block& block, Range piece) {
+  HALF_LAZY void loadVector(const Block& block, Range piece) {
     const AxisGroup& k = block.shape.k;
     if (block.b.halves != nullptr && k.size() == 1 && k[0].b == 1) {
       return convertRun(block.b.halves + piece.first, piece.count, x_);
@@ -58,7 +58,7 @@ class Gemv {
     }
   }
 
-  void addColumns(const Block& block) {
+  HALF_LAZY void addColumns(const Block& block) {
     const AxisGroup& m = block.shape.m;
     const Index rows = block.rows.count;
     for (Index done = 0; done < block.depth.count; done += kStretch) {
@@ -80,7 +80,7 @@ class Gemv {
     }
   }
 
-  void addDots(const Block& block) {
+  HALF_LAZY void addDots(const Block& block) {
     const AxisGroup& k = block.shape.k;
     const Index rows = roundUp(block.rows.count, kDotRows), end = block.depth.first + block.depth.count;
     listOffsets(block.shape.m, &ContractionAxis::a, block.rows, rows + kDotRows, rowOffsets_);

@@ -12,7 +12,7 @@
 namespace Half::HALF_ISA::internal::cpu {
 
 /// Sums a dense tensor along the axes whose extent in `kept` is 1. It is not empty.
-inline std::vector<float> loneSums(const half* values, const Extents& extents, const Extents& kept) {
+HALF_LAZY inline std::vector<float> loneSums(const half* values, const Extents& extents, const Extents& kept) {
   Extents strides, position;
   Index size = 1;
   for (const Index extent : kept) {

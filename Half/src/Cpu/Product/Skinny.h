@@ -31,7 +31,7 @@ class Skinny {
     offsets_ = memory.take<Index>(rows);
   }
 
-  void compute(const Block& block) {
+  HALF_LAZY void compute(const Block& block) {
     const Index rows = block.rows.count;
     const bool dots = block.shape.m[0].a != 1;
     const Index height = dots ? 4 : 4 * TileShape::active().lanes;
@@ -71,7 +71,7 @@ class Skinny {
   }
 
   /// Widens a piece of each column of B, and pads it with zeros to whole vectors and one column more.
-  HALF_NOINLINE void loadColumns(const Block& block, Range piece) const {
+  HALF_LAZY HALF_NOINLINE void loadColumns(const Block& block, Range piece) const {
     const Index stride = block.shape.k[0].b;
     for (Index j = 0; j < block.columns.count; ++j) {
       const Operand from =
@@ -97,7 +97,7 @@ class Skinny {
   }
 
   /// The terms are added in the same order as in Gemm.
-  void addColumns(const Block& block, Index height) const {
+  HALF_LAZY void addColumns(const Block& block, Index height) const {
     const Index rows = block.rows.count, stride = block.shape.k[0].a, padded = roundUp(rows, height);
     const Index lead = lesser(kRowsAhead, padded);
     for (Index done = 0; done < block.depth.count; done += kStretch) {
@@ -117,7 +117,7 @@ class Skinny {
     }
   }
 
-  void addDots(const Block& block) const {
+  HALF_LAZY void addDots(const Block& block) const {
     const Index stride = block.shape.m[0].a;
     for (Index done = 0; done < block.depth.count; done += kDotDepth) {
       const Range piece{block.depth.first + done, lesser(kDotDepth, block.depth.count - done)};

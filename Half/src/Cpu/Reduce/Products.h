@@ -30,7 +30,7 @@ struct ProductReducer {
 
   static constexpr Index kConcludesUpTo = 0;
 
-  static void addRun(State& state, const half* data, Index count, Index /*position*/) {
+  HALF_LAZY static void addRun(State& state, const half* data, Index count, Index /*position*/) {
     constexpr Index kWidth = 16;
     static_assert(2 * kWidth <= Lanes::kMaxRows, "the rest must fit in one double");
     while (count >= 2 * kWidth) {

@@ -76,7 +76,7 @@ struct LogSumExpReducer {
     const PowerSum::Term term = PowerSum::termOf(value);
     state.merge({::exp2f(term.fraction), term.whole});
   }
-  static void addRun(State& state, const half* data, Index count, Index /*position*/) {
+  HALF_LAZY static void addRun(State& state, const half* data, Index count, Index /*position*/) {
     addAsRows<LogSumExpReducer>(state, data, count);
   }
 
@@ -88,7 +88,7 @@ struct LogSumExpReducer {
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) sums[i] = 0, tops[i] = PowerSum::kBelowAll;
     }
-    void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
+    HALF_LAZY void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
       Index i = 0;
       dispatch([&](auto target) { i = target.addPowers(data, stride, rows, width, tops, sums); });
       for (; i < width; ++i) {

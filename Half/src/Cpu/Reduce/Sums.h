@@ -23,7 +23,7 @@ struct SumReducer {
     return state.sum<Out>();
   }
 
-  static void addRun(State& state, const half* data, Index count, Index /*position*/) {
+  HALF_LAZY static void addRun(State& state, const half* data, Index count, Index /*position*/) {
     Index i = 0;
     if (count >= 16) dispatch([&](auto target) { i = target.addExactly(data, count, state); });
     double rest = 0;
@@ -58,7 +58,7 @@ struct ProductSum {
   HALF_FUNC void add(half a, half b) { total += static_cast<float>(a) * static_cast<float>(b); }
   HALF_FUNC void merge(const ProductSum& other) { total += other.total; }
 
-  void addRun(const half* a, const half* b, Index count) {
+  HALF_LAZY void addRun(const half* a, const half* b, Index count) {
     Index i = 0;
     if (count >= 16) dispatch([&](auto target) { i = target.addProducts(a, b, count, total); });
     for (; i < count; ++i) add(a[i], b[i]);

@@ -33,7 +33,7 @@ struct SignedPowers {
 
 struct Avx512 : Avx512Kernels {
   /// On the halves' own 16 bits, which takes two thirds of the time that widening them does.
-  HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
+  HALF_LAZY HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count, ExactSum& total) {
     // A lane gains less than 2^26 in each step, and two sums take the steps in turn.
     constexpr Index kWidth = 2 * kLanes, kRun = 2 * 32 * kWidth, kRunsPerFlush = 32;
     if (count < kWidth) return 0;

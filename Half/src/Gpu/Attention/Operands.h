@@ -25,7 +25,7 @@ inline bool findRows(const View& view, const Extents& extents, Heads<half>& rows
 }
 
 /// Scratch memory for a view, with rows of whole packs.
-inline View paddedLike(Context& context, View view, const Extents& extents) {
+HALF_LAZY inline View paddedLike(Context& context, View view, const Extents& extents) {
   const Index pitch = roundUp(extents[0], kPackSize), rows = productOf(extents) / extents[0];
   view.base = reinterpret_cast<char*>(context.scratch<half>(pitch * rows));
   view.layout = Layout::dense(extents[0]);
@@ -33,7 +33,7 @@ inline View paddedLike(Context& context, View view, const Extents& extents) {
   return view;
 }
 
-inline Heads<const half> rowsOf(Context& context, const View& view, const Extents& extents) {
+HALF_LAZY inline Heads<const half> rowsOf(Context& context, const View& view, const Extents& extents) {
   Heads<half> rows = {};
   if (!findRows(view, extents, rows)) {
     const View padded = paddedLike(context, view, extents);

@@ -16,13 +16,13 @@ struct RowTotal {
 };
 
 /// As ordered::factorBetween.
-HALF_KERNEL_FUNC float factorBetween(float from, float to, const Scaling& scaling) {
+HALF_LAZY HALF_KERNEL_FUNC float factorBetween(float from, float to, const Scaling& scaling) {
   if (scaling.acrossDevices) return ordered::factorBetween(from, to, scaling.rate);
   return Reference::of(from, scaling.rate).factorTo(Reference::of(to, scaling.rate), scaling.rate);
 }
 
 /// Takes the next segment's total into that of the earlier ones, and returns what does the same for their sums.
-HALF_KERNEL_FUNC ordered::Joining join(RowTotal& earlier, const RowTotal& next, const Scaling& scaling) {
+HALF_LAZY HALF_KERNEL_FUNC ordered::Joining join(RowTotal& earlier, const RowTotal& next, const Scaling& scaling) {
   const float maximum = ::fmaxf(earlier.maximum, next.maximum);
   const ordered::Joining joining = {factorBetween(earlier.maximum, maximum, scaling),
                                     factorBetween(next.maximum, maximum, scaling)};

@@ -26,7 +26,7 @@ template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = blockedThroughput(context);
   if (!hopper::available<Epilogue>(context.device())) return {rate, rate / 2};
-  return {hopper::kThroughput, rate / 2, true, hopper::loadsWindows, reproducible() ? nullptr : unaligned::clocksOf};
+  return {hopper::kThroughput, rate / 2, true, hopper::loadsWindows, reproducible() ? nullptr : unaligned::clocksOf<>};
 }
 
 /// Whether a kernel's mma.sync has the arithmetic of wgmma. It has on Hopper, unless the kernel was built for a GPU

@@ -18,8 +18,8 @@ class Preparation {
  public:
   /// `operands` are indexed as `shape` says, and `leaves` and `destination` as its result. On return those two are
   /// indexed as (row, column, batch) of `problem()`. With a depth of 0 the operands are not looked at.
-  Preparation(Context& context, const ContractionIndices& shape, View (&operands)[2], Views leaves,
-              Destination& destination, const Planner::Facts& facts) {
+  HALF_LAZY Preparation(Context& context, const ContractionIndices& shape, View (&operands)[2], Views leaves,
+                        Destination& destination, const Planner::Facts& facts) {
     const bool empty = shape.depth() == 0;
     if (!empty && (operands[0].overlaps(destination.view()) || operands[1].overlaps(destination.view()))) {
       destination.redirect();
@@ -41,8 +41,8 @@ class Preparation {
   const Problem& problem() const { return problem_; }
 
   /// The plan that the constructor would follow, for a depth that is not 0.
-  static Plan planOf(Context& context, const ContractionIndices& shape, View (&operands)[2], const View& destination,
-                     const Planner::Facts& facts) {
+  HALF_LAZY static Plan planOf(Context& context, const ContractionIndices& shape, View (&operands)[2],
+                               const View& destination, const Planner::Facts& facts) {
     const StridedIndices indices = stridedIndices(context, shape, operands, destination);
     return Planner(indices, withAlignments(facts, operands)).best();
   }
@@ -54,8 +54,8 @@ class Preparation {
     return facts;
   }
 
-  static StridedIndices stridedIndices(Context& context, const ContractionIndices& shape, View* operands,
-                                       const View& destination) {
+  HALF_LAZY static StridedIndices stridedIndices(Context& context, const ContractionIndices& shape, View* operands,
+                                                 const View& destination) {
     const Extents a = operands != nullptr ? stridesOf(context, operands[0], shape.a) : Extents();
     const Extents b = operands != nullptr ? stridesOf(context, operands[1], shape.b) : Extents();
     // The destination's strides only guide the plan, so one that does not follow the axes counts as dense.
@@ -80,8 +80,8 @@ class Preparation {
   }
 
   /// Repacks an operand if the plan says so, and gives the plan its address.
-  static void place(Context& context, const Planner& planner, const StridedIndices& indices, Plan& plan, int which,
-                    View& operand) {
+  HALF_LAZY static void place(Context& context, const Planner& planner, const StridedIndices& indices, Plan& plan,
+                              int which, View& operand) {
     if (plan.repacked[which]) {
       View packed = {nullptr, operand.elementBytes, operand.copyKernels, {}};
       operand.layout.modes = {};

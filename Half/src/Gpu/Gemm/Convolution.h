@@ -53,7 +53,7 @@ class Convolution {
   Index taps() const { return patches_.axes[0].taps * patches_.axes[1].taps; }
 
   /// The filters as images of this width. They are copied if that takes more strides, or an int could not hold them.
-  HALF_NOINLINE StridedImages filterImages(Context& context, View& filters, Index width) const {
+  HALF_LAZY HALF_NOINLINE StridedImages filterImages(Context& context, View& filters, Index width) const {
     if (filters.layout.highest() - filters.layout.lowest() >= Windows::kMostElements) materialise(context, filters);
     const Extents extents = {patches_.channels, width, taps() / width, axes_.outputs};
     const Extents strides = stridesOf(context, filters, extents);

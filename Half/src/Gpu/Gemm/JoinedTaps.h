@@ -20,7 +20,7 @@ struct JoinedTaps {
   PatchAxis down;
 
   /// Empty unless it pays.
-  HALF_NOINLINE static std::optional<JoinedTaps> of(const Patches& patches, Index outputs) {
+  HALF_LAZY HALF_NOINLINE static std::optional<JoinedTaps> of(const Patches& patches, Index outputs) {
     // A copy, or a larger one, has to divide the blocks by so much.
     constexpr Index kLeastSaving = 2;
     const PatchAxis &across = patches.axes[0], &down = patches.axes[1];

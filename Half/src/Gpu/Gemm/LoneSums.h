@@ -29,7 +29,7 @@ struct FloatProduct {
 
 class LoneSums {
  public:
-  explicit LoneSums(const ContractionIndices& shape) : shape_(shape), rest_(shape.afterLoneSums()) {
+  HALF_LAZY explicit LoneSums(const ContractionIndices& shape) : shape_(shape), rest_(shape.afterLoneSums()) {
     const Contraction groups = rest_.dense();
     narrowerSide_ = lesser(extentOf(groups.m), extentOf(groups.n));
     AxisGroup axes = groups.k, kept;

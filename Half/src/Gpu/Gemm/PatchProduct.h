@@ -26,7 +26,7 @@ struct Band {
   std::vector<View> leaves;
 
   /// Keeps `count` values of an index that the result has.
-  HALF_NOINLINE void cut(Context& context, Destination& destination, int which, Index first, Index count) {
+  HALF_LAZY HALF_NOINLINE void cut(Context& context, Destination& destination, int which, Index first, Index count) {
     TensorIndex& index = shape.indices[which];
     const auto cutsOf = [&](const Extents& extents, int cutAxis) {
       Cuts cuts;

@@ -60,7 +60,7 @@ class Planner {
     return extent;
   }
 
-  Plan best() const {
+  HALF_LAZY Plan best() const {
     const AxisList order = byResult([](const StridedIndex& index) { return !index.summed(); });
     const int natural = facts_.fixedFirst.value_or(!order.empty() && indices_[order[0]].freeIn(1) ? 1 : 0);
     std::optional<Plan> winner;
@@ -183,7 +183,7 @@ class Planner {
   }
 
   /// Fills in a plan whose first operand and repacking are chosen. Returns false if the engines could not run it.
-  bool complete(Plan& plan) const {
+  HALF_LAZY bool complete(Plan& plan) const {
     for (int operand = 0; operand < 2; ++operand) {
       const AxisList free = byResult([&](const StridedIndex& index) { return index.freeIn(operand); });
       plan.side[operand] = chooseSide(plan, operand, free);
@@ -218,7 +218,7 @@ class Planner {
     return true;
   }
 
-  bool describe(Plan& plan, int operand) const {
+  HALF_LAZY bool describe(Plan& plan, int operand) const {
     Operand& shape = plan.operands[operand];
     const AxisList& side = plan.side[operand];
     shape.width = extentOf(side);
@@ -282,7 +282,7 @@ class Planner {
   }
 
   /// Empty unless the plan would run on an engine for misaligned operands.
-  std::optional<double> unalignedClocks(const Plan& plan) const {
+  HALF_LAZY std::optional<double> unalignedClocks(const Plan& plan) const {
     const Problem problem = {plan.operands[plan.first], plan.operands[1 - plan.first], extentOf(plan.depth),
                              extentOf(plan.terms), extentOf(plan.batches)};
     if (facts_.throughput.unalignedClocks == nullptr || (problem.a.aligned && problem.b.aligned) ||
@@ -291,7 +291,7 @@ class Planner {
     return facts_.throughput.unalignedClocks(problem, facts_.multiprocessors);
   }
 
-  double estimate(const Plan& plan) const {
+  HALF_LAZY double estimate(const Plan& plan) const {
     const double bandwidth = kMemoryBytesPerClock * facts_.multiprocessors;
     const auto pass = [&](double bytes) { return kLaunchClocks + 2 * bytes / bandwidth; };
     const double batches = extentOf(plan.batches), terms = extentOf(plan.terms);

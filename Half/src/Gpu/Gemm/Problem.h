@@ -52,7 +52,7 @@ struct Operand {
   bool aligned;
 
   /// For a problem with a single term.
-  HALF_KERNEL_FUNC const half* matrixOf(Index batch) const {
+  HALF_LAZY HALF_KERNEL_FUNC const half* matrixOf(Index batch) const {
     const half* matrix = data;
     HALF_NO_UNROLL
     for (int i = 0; i < outerCount; ++i) matrix += outer[i].valueAt<Index>(batch, 0) * outer[i].stride;
@@ -120,7 +120,7 @@ struct Schedule {
   };
 
   /// The work of the thread block with this `rank` in its cluster.
-  HALF_KERNEL_FUNC Work work(Index unit, int rank) const {
+  HALF_LAZY HALF_KERNEL_FUNC Work work(Index unit, int rank) const {
     return units < Index{1} << 27 ? workOf(static_cast<int>(unit), rank) : workOf(unit, rank);
   }
 

@@ -10,8 +10,8 @@ namespace Half::HALF_ISA::internal::gpu {
 
 /// The leaves and the destination have the extents `result`. On return a kernel can take them, with their axes in this
 /// `order`, which may leave out those of extent 1.
-HALF_NOINLINE inline void orderResult(Context& context, const Extents& result, const AxisList& order, Views leaves,
-                                      Destination& destination) {
+HALF_LAZY HALF_NOINLINE inline void orderResult(Context& context, const Extents& result, const AxisList& order,
+                                                Views leaves, Destination& destination) {
   if (!std::is_sorted(order.begin(), order.end())) {
     const Cuts cuts = reordering(result, order);
     applyView(context, leaves, result, cuts);

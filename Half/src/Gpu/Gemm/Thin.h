@@ -27,7 +27,8 @@ struct Side {
 
   /// Eight lines by eight steps of depth, as packs along the contiguous side. Only `steps` of those exist, and the
   /// others are zero.
-  HALF_KERNEL_FUNC Array<Pack<half>, kPackSize> square(const half* data, Index line, Index depth, int steps) const {
+  HALF_LAZY HALF_KERNEL_FUNC Array<Pack<half>, kPackSize> square(const half* data, Index line, Index depth,
+                                                                 int steps) const {
     const auto start = [&](int i) {
       return data + (operand.depthMajor ? offsetOf(line + i, depth) : offsetOf(line, depth + i));
     };

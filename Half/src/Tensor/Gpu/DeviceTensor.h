@@ -111,7 +111,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
     internal::Index size = sizeof(T);
     for (const internal::Index extent : extents) {
       if (extent < 0 || (extent > 0 && size > (std::numeric_limits<internal::Index>::max)() / extent)) {
-        operation.reject("no tensor has the shape " + operation.spell(extents));
+        operation.reject("no tensor has the shape ", operation.spell(extents));
       }
       size *= extent;
     }
@@ -126,7 +126,7 @@ class DeviceTensor : public Eigen::TensorMap<Eigen::Tensor<T, Rank, Layout>> {
                             theirs = internal::entriesOf(host.dimensions());
     const internal::Operation operation = {name, ours, false};
     if (ours != theirs)
-      operation.reject("the tensor is " + operation.spell(ours) + " on the GPU and " + operation.spell(theirs) +
+      operation.reject("the tensor is ", operation.spell(ours), " on the GPU and ", operation.spell(theirs),
                        " on the host");
   }
 

@@ -75,7 +75,7 @@ auto programFor(Evaluation& evaluation, Lowered<Xpr, Fusing>& operand, const Des
 }
 
 /// Moves the reduced axes together, behind the kept ones that come before them all.
-inline Lines gatherReduced(Context& context, Views leaves, const Extents& extents, const AxisList& reduced) {
+HALF_LAZY inline Lines gatherReduced(Context& context, Views leaves, const Extents& extents, const AxisList& reduced) {
   int first = 0;
   while (first < extents.size() && !(reduced.contains(first) && extents[first] > 1)) ++first;
   const auto group = [&](int axis) { return axis < first ? 0 : reduced.contains(axis) ? 1 : 2; };
@@ -87,7 +87,7 @@ inline Lines gatherReduced(Context& context, Views leaves, const Extents& extent
 }
 
 /// Takes the diagonal of the traced axes as one more axis, after the kept ones.
-inline Lines gatherDiagonal(Context& context, Views leaves, const Extents& extents, const AxisList& traced) {
+HALF_LAZY inline Lines gatherDiagonal(Context& context, Views leaves, const Extents& extents, const AxisList& traced) {
   Layout view;
   Mode diagonal = {traced.empty() ? 1 : extents[traced[0]], 0};
   Index stride = 1;
@@ -140,7 +140,7 @@ void evaluateReduction(Evaluation& evaluation, const Xpr& xpr, Destination& dest
       if (poolImages(evaluation, xpr, extents, reducer, destination)) return;
     }
     Lowered<ChildOf<Xpr>> operand(evaluation, xpr.expression());
-    const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal : gatherReduced;
+    const auto gather = kIsKind<Xpr, Kind::Trace> ? gatherDiagonal<> : gatherReduced<>;
     const Lines lines = gather(evaluation, operand.views(), extents, reducedAxesOf(xpr, extents));
     auto* const output = destination.denseData<ScalarOf<Xpr>>();
     reduce<Reducer>(evaluation, programFor<typename Reducer::Input>(evaluation, operand, destination), lines, output,

@@ -10,7 +10,8 @@
 namespace Half::HALF_ISA::internal::host {
 
 /// `axes` has the input's axis for each of the kernel's.
-inline Contraction windowsOf(const Extents& input, const Extents& kernel, const Extents& output, const AxisList& axes) {
+HALF_LAZY inline Contraction windowsOf(const Extents& input, const Extents& kernel, const Extents& output,
+                                       const AxisList& axes) {
   Contraction shape;
   Index inInput = 1, inOutput = 1, inKernel = 1;
   for (int axis = 0; axis < input.size(); inInput *= input[axis], inOutput *= output[axis++]) {

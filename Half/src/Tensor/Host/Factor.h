@@ -50,13 +50,14 @@ FramingOf<Xpr> framingOf([[maybe_unused]] const Xpr& xpr, [[maybe_unused]] const
 inline constexpr Index kCopiesPerTask = 1 << 15;
 
 /// Fills a run that is not empty by doubling, since a loop of halves is not vectorised at -O2.
-inline void fillRun(half* run, Index count, half value) {
+HALF_LAZY inline void fillRun(half* run, Index count, half value) {
   *run = value;
   for (Index done = 1; done < count; done *= 2) std::copy_n(run, cpu::lesser(done, count - done), run + done);
 }
 
 /// Calls `visit(index, offset, count)` for runs of adjacent elements that make up a layout.
-inline void forEachRun(const Layout& layout, const cpu::Workers& workers, cpu::Callback<Index, Index, Index> visit) {
+HALF_LAZY inline void forEachRun(const Layout& layout, const cpu::Workers& workers,
+                                 cpu::Callback<Index, Index, Index> visit) {
   const Index run = layout.unitMode() == 0 ? layout.modes[0].extent : 1, size = layout.size();
   const Index each = roundUp(kCopiesPerTask, run);
   workers.run(divideUp(size, each), [&](Index task, int /*thread*/) {
@@ -104,7 +105,7 @@ class LaidOut {
   const half* data() const { return data_ + layout_.offset; }
   const Layout& layout() const { return layout_; }
 
-  void makeDense(const cpu::Workers& workers) {
+  HALF_LAZY void makeDense(const cpu::Workers& workers) {
     if (layout_.isDense()) return;
     half* const dense = dense_.emplace(layout_.size()).data();
     forEachRun(layout_, workers,

@@ -97,7 +97,7 @@ class Footprint {
     add(xpr);
   }
 
-  bool overlaps(const void* start, std::size_t bytes) const {
+  HALF_LAZY bool overlaps(const void* start, std::size_t bytes) const {
     const auto first = reinterpret_cast<std::uintptr_t>(start);
     const auto meets = [&](const Span& span) { return span.begin < first + bytes && first < span.end; };
     return std::any_of(spans_.begin(), spans_.end(), meets);

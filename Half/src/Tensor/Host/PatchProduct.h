@@ -30,7 +30,7 @@ bool contractInPlace(ContractionIndices indices, const LaidOut& a, const LaidOut
 }
 
 /// Whether the last axis of operand `which` counts whole images, and is that operand's alone and the result's last.
-inline bool dividesByImages(const ContractionIndices& shape, int which, Index images) {
+HALF_LAZY inline bool dividesByImages(const ContractionIndices& shape, int which, Index images) {
   return std::any_of(shape.indices.begin(), shape.indices.end(), [&](const TensorIndex& index) {
     const int own = which == 0 ? index.inA : index.inB, other = which == 0 ? index.inB : index.inA;
     return own == (which == 0 ? shape.a : shape.b).size() - 1 && other < 0 && !index.summed() &&
@@ -40,8 +40,8 @@ inline bool dividesByImages(const ContractionIndices& shape, int which, Index im
 
 /// Calls `visit(indices, framing, offset in the result)` for as many images at a time as keep their frame in the cache.
 /// The threads have no say in that, so they cannot change a bit.
-inline void forEachBand(const ContractionIndices& shape, int which, const Framing& whole,
-                        cpu::Callback<const ContractionIndices&, const Framing&, Index> visit) {
+HALF_LAZY inline void forEachBand(const ContractionIndices& shape, int which, const Framing& whole,
+                                  cpu::Callback<const ContractionIndices&, const Framing&, Index> visit) {
   constexpr Index kFrameElements = Index{1} << 20;
   const Index images = whole.patches.images;
   if (whole.patches.fillsFrame() || !dividesByImages(shape, which, images)) return visit(shape, whole, 0);

@@ -35,7 +35,7 @@ auto chooseReducer([[maybe_unused]] const Op& op) {
 }
 
 /// A trace takes only the diagonal of its axes.
-inline cpu::ReductionShape reductionShape(const Extents& extents, const AxisList& axes, bool isTrace) {
+HALF_LAZY inline cpu::ReductionShape reductionShape(const Extents& extents, const AxisList& axes, bool isTrace) {
   cpu::ReductionShape shape;
   Index stride = 1, diagonalStride = 0;
   for (int axis = 0; axis < extents.size(); stride *= extents[axis++]) {

@@ -44,9 +44,8 @@ struct Attending : Describes<half, 4> {
     const Operation attention = {"attention", q, RowMajor};
     const auto require = [&](bool holds, const char* need) {
       if (holds) return;
-      attention.reject(need +
-                       ("; q is " + attention.spell(q) + ", k " + attention.spell(k) + ", v " + attention.spell(v) +
-                        (kMasked ? ", and the mask " + attention.spell(operands[Operands - 1]) : "")));
+      attention.reject(need, "; q is ", attention.spell(q), ", k ", attention.spell(k), ", v ", attention.spell(v),
+                       kMasked ? ", and the mask " + attention.spell(operands[Operands - 1]) : "");
     };
     require(k[kSequence] == q[kSequence] && v[kSequence] == q[kSequence], "q, k and v must have the same batch");
     require(k[kHead] == v[kHead] && k[kToken] == v[kToken], "k and v must have the same heads and keys");
@@ -60,8 +59,7 @@ struct Attending : Describes<half, 4> {
       require(extent == 1 || extent == (axis == 0 ? k[kToken] : q[axis]),
               "each extent of the mask must be 1, or that of the scores");
     }
-    if (options.window < 0)
-      attention.reject("the window is " + std::to_string(options.window) + ", but may not be negative");
+    if (options.window < 0) attention.reject("the window is ", options.window, ", but may not be negative");
     if (options.window > 0 && !options.causal) attention.reject("a window needs causal to be set");
     const float scale = options.scale.value_or(static_cast<float>(1 / std::sqrt(static_cast<double>(q[kSize]))));
     if (!isFiniteDouble(scale)) attention.reject("the scale must be finite");

@@ -31,14 +31,14 @@ struct Conv2dShape {
   /// (output, width, height, batch).
   Extents result;
 
-  HALF_NOINLINE static Conv2dShape of(const Extents& x, const Extents& w, const Conv2dOptions& options, bool rowMajor) {
+  HALF_LAZY HALF_NOINLINE static Conv2dShape of(const Extents& x, const Extents& w, const Conv2dOptions& options,
+                                                bool rowMajor) {
     enum Axis { kChannel, kWidth, kHeight, kBatch, kOutput = kBatch };
     const Operation conv2d = {"conv2d", x, rowMajor};
     const Index groups = options.groups;
     const auto require = [&](bool holds, const char* need) {
       if (holds) return;
-      conv2d.reject(need + ("; x is " + conv2d.spell(x) + ", w " + conv2d.spell(w)) + ", and groups " +
-                    std::to_string(groups));
+      conv2d.reject(need, "; x is ", conv2d.spell(x), ", w ", conv2d.spell(w), ", and groups ", groups);
     };
     require(groups >= 1 && x[kChannel] % groups == 0 && w[kOutput] % groups == 0,
             "the groups must divide the channels and the outputs");

@@ -28,8 +28,7 @@ struct SelectingTop : Describes<Out, kRankOf<X>> {
     const Operation top = on(operands[0]);
     Extents result = operands[0];
     Index& extent = result[top.axis(axis)];
-    if (count < 0 || count > extent)
-      top.reject("k is " + std::to_string(count) + ", but must be 0 to the axis's extent, " + std::to_string(extent));
+    if (count < 0 || count > extent) top.reject("k is ", count, ", but must be 0 to the axis's extent, ", extent);
     if (extent > kLongestRankedLine) top.reject("the axis's extent must be below 2^32");
     extent = count;
     return result;

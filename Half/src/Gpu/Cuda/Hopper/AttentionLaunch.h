@@ -9,8 +9,8 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
-inline void launchAttention(Context& context, const void* kernel, const attention::Job& job, int blockKeys, int threads,
-                            int sharedBytes) {
+HALF_LAZY inline void launchAttention(Context& context, const void* kernel, const attention::Job& job, int blockKeys,
+                                      int threads, int sharedBytes) {
   const AttentionProblem& p = job.problem;
   const attention::Schedule& schedule = job.schedule;
   const bool streamed = schedule.tilesDown.divisor == 1 && schedule.tileHeads.divisor == p.group();

@@ -104,7 +104,7 @@ inline int helpedColumns(const SharedPlan& shared, int width, Index urgent) {
 }
 
 /// Has TMA store the tiles, if it can.
-inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& facts) {
+HALF_LAZY inline void planStoring(MainLoop& loop, Tiling& tiling, const EpilogueFacts& facts) {
   if (stagesFloats(tiling, facts.floatProduct)) return;
   if (const auto& matrices = facts.result.matrices) {
     loop.storing = Storing::Boxes;
@@ -130,7 +130,7 @@ inline bool isStreamed(const Problem& problem, const Operand& operand, const Cap
          elements * Index{sizeof(half)} > capacity.l2Bytes * 3 / 4;
 }
 
-inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& capacity) {
+HALF_LAZY inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& capacity) {
   const Problem& problem = loop.problem;
   loop.streamed[0] = problem.b.width <= tiling.tileColumns && isStreamed(problem, problem.a, capacity);
   loop.streamed[1] =
@@ -149,8 +149,8 @@ inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& cap
   loop.tapsAcross = Divider::by(loop.windows.across.taps);
 }
 
-inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const EpilogueFacts& facts,
-                             const Capacity& capacity) {
+HALF_LAZY inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, const EpilogueFacts& facts,
+                                       const Capacity& capacity) {
   MainLoop loop = {};
   loop.problem = problem;
   planStoring(loop, tiling, facts);

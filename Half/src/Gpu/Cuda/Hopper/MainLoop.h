@@ -59,7 +59,7 @@ struct MainLoop {
   HALF_KERNEL_FUNC int stretchOf(Index unit) const { return unit >= units ? 2 : int{inTail(unit)}; }
   HALF_KERNEL_FUNC int widthOf(Index unit) const { return schedules[inTail(unit)].tiling.tileColumns; }
 
-  HALF_KERNEL_FUNC Schedule::Work work(Index unit) const {
+  HALF_LAZY HALF_KERNEL_FUNC Schedule::Work work(Index unit) const {
     const bool tail = inTail(unit);
     Schedule::Work work = schedules[tail].work(unit - (tail ? schedules[0].units : 0), clusterRank());
     work.column += tail ? tiling().tailStart : 0;

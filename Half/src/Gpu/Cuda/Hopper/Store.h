@@ -9,7 +9,8 @@
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// One warp has TMA store a tile, the borrowed columns first.
-HALF_KERNEL_FUNC void storeBoxes(const MainLoop& loop, const Ring& ring, const Schedule::Work& work, int width) {
+HALF_LAZY HALF_KERNEL_FUNC void storeBoxes(const MainLoop& loop, const Ring& ring, const Schedule::Work& work,
+                                           int width) {
   auto batch = static_cast<int>(work.batch);
   const Corner corner = {static_cast<int>(work.row),
                          static_cast<int>(work.column),
@@ -30,8 +31,8 @@ HALF_KERNEL_FUNC void storeBoxes(const MainLoop& loop, const Ring& ring, const S
 }
 
 /// The finishers have TMA store an interleaved tile, each thread its own runs.
-HALF_KERNEL_FUNC void storeInterleaved(const MainLoop& loop, const Ring& ring, const Schedule::Work& work, int width,
-                                       const Access& destination) {
+HALF_LAZY HALF_KERNEL_FUNC void storeInterleaved(const MainLoop& loop, const Ring& ring, const Schedule::Work& work,
+                                                 int width, const Access& destination) {
   const auto height = static_cast<int>(loop.interleaved.height.divisor);
   const int columnBytes = height * int{sizeof(half)}, thread = threadIndex() - kConsumerWarps * 32;
   const Index columns = lesser<Index>(loop.problem.b.width - work.column, width),

@@ -25,7 +25,7 @@ class TanhTable : public TakesPairs {
   HALF_KERNEL_FUNC explicit TanhTable(char* memory) : memory_(memory) {}
 
   /// So many threads call this, and then meet those that read the table at a barrier.
-  HALF_KERNEL_FUNC void fill(int thread, int threads) const {
+  HALF_LAZY HALF_KERNEL_FUNC void fill(int thread, int threads) const {
 #pragma unroll 4
     for (int i = thread; i < kPairs; i += threads) {
       const PairBits x = pairOf(kFirst, kFirst + 1) + i * pairOf(2, 2);

@@ -11,8 +11,8 @@
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// Describes halves to TMA, in boxes of 64 elements by `lines` by `sheets`. What a box has outside them reads as 0.
-inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5], const Index (&strides)[4],
-                               int lines, bool streamed = false, int sheets = 1) {
+HALF_LAZY inline CUtensorMap tensorMapOf(const void* data, int rank, const Index (&extents)[5],
+                                         const Index (&strides)[4], int lines, bool streamed = false, int sheets = 1) {
   static auto* const encode = driverFunction<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   if (encode == nullptr) fail(cudaErrorSymbolNotFound, "finding cuTensorMapEncodeTiled");
   cuuint64_t sizes[5], bytes[4];
@@ -36,7 +36,7 @@ inline int boxLinesOf(const Operand& operand, int width, int clusterM) {
   return operand.depthMajor ? static_cast<int>(lesser<Index>(width / clusterM, operand.width)) : kBlockDepth / clusterM;
 }
 
-inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, int lines, bool streamed) {
+HALF_LAZY inline CUtensorMap operandMapOf(const Problem& problem, const Operand& operand, int lines, bool streamed) {
   Index extents[] = {operand.depthMajor ? problem.depth : operand.width,
                      operand.depthMajor ? operand.width : problem.depth, 1, 1, 1};
   Index strides[] = {operand.pitch, kPackSize, kPackSize, kPackSize};
@@ -63,7 +63,7 @@ inline bool loadsWindows(const Windows& windows) {
 }
 
 /// Describes windows to TMA, in boxes of 64 channels of one tap by `lines` pixels.
-inline CUtensorMap windowMapOf(const Windows& windows, int lines) {
+HALF_LAZY inline CUtensorMap windowMapOf(const Windows& windows, int lines) {
   static auto* const encode = driverFunction<decltype(cuTensorMapEncodeIm2col)>("cuTensorMapEncodeIm2col");
   if (encode == nullptr) fail(cudaErrorSymbolNotFound, "finding cuTensorMapEncodeIm2col");
   const WindowAxis &across = windows.across, &down = windows.down;

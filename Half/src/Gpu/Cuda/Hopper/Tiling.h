@@ -28,7 +28,7 @@ class TilingSearch {
   }
 
   /// The search takes longer than a small product, so each thread remembers its recent answers.
-  HALF_NOINLINE Tiling best() const {
+  HALF_LAZY HALF_NOINLINE Tiling best() const {
     struct Answer {
       const Capacity* capacity;
       std::array<double, 10> question;
@@ -56,7 +56,7 @@ class TilingSearch {
   /// Only wide tiles get a tail, of tiles that are not much narrower, in place of their last few waves.
   static constexpr int kNarrowestWithTail = 192, kNarrowestTail = 96, kMostWavesOfTail = 4;
 
-  bool hasCodeFor(int width) const { return bare_ || FusedTileWidths::has(width); }
+  HALF_LAZY bool hasCodeFor(int width) const { return bare_ || FusedTileWidths::has(width); }
 
   template <class Visit>
   void forEachOfHeight(int rows, Visit visit) const {
@@ -105,7 +105,7 @@ class TilingSearch {
   }
 
   /// An expression divides the depth as its bare product would, so that fusing changes no bit.
-  Tiling search() const {
+  HALF_LAZY Tiling search() const {
     const Tiling bare =
         TilingSearch(problem_, floatProduct_, true, capacity_).fastest([](const Tiling&) { return true; });
     if (bare_) return bare;

@@ -10,7 +10,7 @@
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// As `produce`, for filters as A and `loop.windows` as B.
-HALF_KERNEL_FUNC void produceWindows(const MainLoop& loop) {
+HALF_LAZY HALF_KERNEL_FUNC void produceWindows(const MainLoop& loop) {
   Ring ring(loop.shared);
   const WindowAxis &across = loop.windows.across, &down = loop.windows.down;
   const bool aDepthMajor = loop.problem.a.depthMajor;

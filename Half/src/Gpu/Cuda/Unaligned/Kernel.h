@@ -43,14 +43,14 @@ struct MainLoop {
 /// A warp's square of the tile.
 class Core {
  public:
-  HALF_KERNEL_FUNC Core(const MainLoop& loop, const Schedule::Work& work, const half* held)
+  HALF_LAZY HALF_KERNEL_FUNC Core(const MainLoop& loop, const Schedule::Work& work, const half* held)
       : a_(loop.a, held), b_(loop.b, held), column_(static_cast<int>(wordOfLane(threadIndex() / 32, 0))) {
     row_ = loop.warpsDown.takeDigit(column_) * kWarpSide;
     column_ *= kWarpSide;
     idle_ = work.row + row_ >= loop.problem.a.width || work.column + column_ >= loop.problem.b.width;
   }
 
-  HALF_KERNEL_FUNC void multiply(int stage, int depth) {
+  HALF_LAZY HALF_KERNEL_FUNC void multiply(int stage, int depth) {
     if (idle_) return;
     walkDepth(a_, b_, stage, row_, column_, depth, [&](const auto& a, const auto& b, const DepthMask& mask) {
       std::uint32_t x[kFragments][4], y[kFragments][4];
@@ -64,7 +64,7 @@ class Core {
     });
   }
 
-  HALF_KERNEL_FUNC void stage(char* tile) const {
+  HALF_LAZY HALF_KERNEL_FUNC void stage(char* tile) const {
     if (idle_) return;
     HALF_UNROLL
     for (int i = 0; i < kFragments; ++i) stageFloats<kSums>(tile, sums_[i], row_ + i * kFragmentSide, column_);
@@ -111,7 +111,7 @@ struct SummedTile : FloatTile {
 };
 
 /// Leaves the block's sums of a tile in shared memory.
-HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, const Schedule::Work& work) {
+HALF_LAZY HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, const Schedule::Work& work) {
   auto* const held = reinterpret_cast<half*>(launchSharedMemory());
   const int side = loop.side();
   const Index first = work.firstBlock * kBlockDepth;

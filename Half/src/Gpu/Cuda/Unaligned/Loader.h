@@ -62,8 +62,8 @@ struct Walk {
 class Loader {
  public:
   /// For the tile from this row or column on, and from that step of the depth.
-  HALF_KERNEL_FUNC Loader(const Operand& operand, const Walk& walk, const Share& share, Index batch, Index first,
-                          Index depth)
+  HALF_LAZY HALF_KERNEL_FUNC Loader(const Operand& operand, const Walk& walk, const Share& share, Index batch,
+                                    Index first, Index depth)
       : operand_(operand),
         walk_(walk),
         share_(share),
@@ -73,7 +73,7 @@ class Loader {
   }
 
   /// Starts loading a stage of which `depth` steps exist.
-  HALF_KERNEL_FUNC void fetch(int depth) {
+  HALF_LAZY HALF_KERNEL_FUNC void fetch(int depth) {
     const int packs = operand_.depthMajor ? share_.packsWithin(width_, depth) : share_.packsWithin(depth, width_);
     int begin = 0, end = packs;
     if (const auto address = reinterpret_cast<std::uintptr_t>(from_);
@@ -91,7 +91,7 @@ class Loader {
   }
 
   /// Stores that stage, with the thread's packs `step` apart from `to` on, and moves on to the next.
-  HALF_KERNEL_FUNC void put(half* to, int step) {
+  HALF_LAZY HALF_KERNEL_FUNC void put(half* to, int step) {
     HALF_UNROLL
     for (int u = 0; u < Share::kPacks; ++u) storePack(to + u * step, Straddle<half>{parts_[u], skipped()}.join());
     HALF_NO_UNROLL
@@ -106,7 +106,9 @@ class Loader {
  private:
   HALF_KERNEL_FUNC int skipped() const { return misalignment(from_) % 8 / 2; }
   HALF_KERNEL_FUNC const half* packAt(int u) const { return from_ + u * walk_.packStep; }
-  HALF_KERNEL_FUNC bool fits(int u) const { return Straddle<half>::fits(packAt(u), operand_.begin, operand_.end); }
+  HALF_LAZY HALF_KERNEL_FUNC bool fits(int u) const {
+    return Straddle<half>::fits(packAt(u), operand_.begin, operand_.end);
+  }
 
   const Operand& operand_;
   const Walk& walk_;

@@ -37,7 +37,8 @@ struct Estimate {
 };
 
 /// Only the problem's extents matter. Empty if the engine cannot take it.
-HALF_NOINLINE inline std::optional<Estimate> bestTiling(const Problem& problem, int multiprocessors, int mostPeers) {
+HALF_LAZY HALF_NOINLINE inline std::optional<Estimate> bestTiling(const Problem& problem, int multiprocessors,
+                                                                  int mostPeers) {
   constexpr Index kMostTiles = (Index{1} << 31) / hopper::kLargestCluster;
   std::optional<Estimate> best;
   const Index blocks = problem.blocks();
@@ -61,7 +62,7 @@ HALF_NOINLINE inline std::optional<Estimate> bestTiling(const Problem& problem, 
 }
 
 /// In the planner's terms, in which repacking seems quicker than it is.
-inline std::optional<double> clocksOf(const Problem& problem, int multiprocessors) {
+HALF_LAZY inline std::optional<double> clocksOf(const Problem& problem, int multiprocessors) {
   // The host's time to plan and queue it, and how much slower the short lines of a batch are copied.
   constexpr double kHostClocks = 20000, kShortLineFactor = 1.35;
   const std::optional<Estimate> best = bestTiling(problem, multiprocessors, hopper::kLargestCluster);

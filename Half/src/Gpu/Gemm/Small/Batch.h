@@ -33,7 +33,7 @@ struct Sides {
   /// The orders that make each side's operand (side, depth, batch), and the result (row, column, batch).
   AxisList operandOrder[2], resultOrder;
 
-  HALF_NOINLINE static std::optional<Sides> of(const ContractionIndices& shape) {
+  HALF_LAZY HALF_NOINLINE static std::optional<Sides> of(const ContractionIndices& shape) {
     const auto sortedBy = [&](int TensorIndex::* axis) {
       return axesSortedBy(shape.indices.size(), [&](int i) { return shape.indices[i].*axis; });
     };
@@ -90,8 +90,8 @@ class Batch {
   }
 
   /// Takes the arguments of `contract`, and leaves them as the kernel needs them.
-  HALF_NOINLINE Plan prepare(Context& context, const ContractionIndices& shape, View (&operands)[2], Views leaves,
-                             Destination& destination) const {
+  HALF_LAZY HALF_NOINLINE Plan prepare(Context& context, const ContractionIndices& shape, View (&operands)[2],
+                                       Views leaves, Destination& destination) const {
     if (operands[0].overlaps(destination.view()) || operands[1].overlaps(destination.view())) destination.redirect();
     orderResult(context, shape.result, sides_.resultOrder, leaves, destination);
     Plan plan = {};
@@ -128,7 +128,8 @@ class Batch {
 
   /// Fills in how an operand lies in global and in shared memory. It is copied first if its matrices have no contiguous
   /// side, or lie so far apart that an int could not count a group's elements.
-  void describe(Context& context, View& operand, Index width, bool inLines, Loader& loader, Held& held) const {
+  HALF_LAZY void describe(Context& context, View& operand, Index width, bool inLines, Loader& loader,
+                          Held& held) const {
     // A group has at most one line for each pack in shared memory.
     const Index depth = sides_.depth,
                 farthest = Loader::kFarthest / (kGroupBytes / Index{sizeof(Pack<half>)} + kLongestSide);

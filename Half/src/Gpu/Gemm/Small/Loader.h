@@ -30,7 +30,7 @@ struct Loader {
   /// The threads that load this operand.
   int firstThread, threads;
 
-  HALF_KERNEL_FUNC void load(half* held, Index firstMatrix, int matrices) const {
+  HALF_LAZY HALF_KERNEL_FUNC void load(half* held, Index firstMatrix, int matrices) const {
     const Index before = firstMatrix * matrixStep;
     const half* const origin = data + before;
     // Where a pack may start, if what is read for it is to stay inside the operand.
