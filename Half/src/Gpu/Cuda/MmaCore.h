@@ -114,7 +114,7 @@ template <class Copy>
 class MmaCore : public Copy {
  public:
   static constexpr int kThreads = 128, kStagedColumns = kTileColumns;
-  static constexpr bool kLoadsAhead = false,
+  static constexpr bool kLoadsAhead = false, kIsLastResort = !kGetsAlignedOperands,
                         kHasSteadyLoop = kGetsAlignedOperands && std::is_same_v<Copy, CopyAsynchronously>;
 
   /// Which operands are depth-major, and whether this warp's part of the tile is outside the result.

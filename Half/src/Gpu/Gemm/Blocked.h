@@ -10,8 +10,9 @@
 //   multiply(a, b)           reads all of a stage and adds it to the thread's accumulators
 //   complete()               does whatever of that was put off, to fill the time after a barrier
 //   kHasSteadyLoop           whether withLayouts(use) calls `use` with constants, which those three then also take
-//   kStagedColumns           how many columns of the tile are staged at once. With half of them it can run on one
-//   stage. stage(tile, first)       writes the accumulators of those columns as floats
+//   kIsLastResort            whether other engines take nearly all problems, so that compile time counts for more
+//   kStagedColumns           how many columns of the tile are staged at once; with half, one stage is enough
+//   stage(tile, first)       writes the accumulators of those columns as floats
 
 #ifndef HALF_GPU_GEMM_BLOCKED_H
 #define HALF_GPU_GEMM_BLOCKED_H
@@ -151,19 +152,19 @@ class Loader {
   Index corner_, block_ = 0;
 };
 
-template <class Core, class Epilogue>
-struct Kernel {
-  static constexpr int kMaxThreads = Core::kThreads;
+/// All of the kernel that does not depend on the epilogue.
+template <class Core>
+struct MainLoop {
   static constexpr bool kMayHaveOneStage = staging::bytes(Core::kStagedColumns, sizeof(float)) <= kStageBytes;
 
   Problem problem;
   Schedule schedule;
-  Epilogue epilogue;
   int stages;
 
-  HALF_KERNEL_FUNC void operator()() const {
+  /// Calls `drain(tile, first)` whenever the columns from `first` on are staged.
+  template <class Drain>
+  HALF_KERNEL_FUNC void run(const Schedule::Work& work, Drain drain) const {
     char* const shared = launchSharedMemory();
-    const Schedule::Work work = schedule.work(blockIndex(), 0);
     Loader<Core> a(problem.a, work.row), b(problem.b, work.column);
     DepthCursor cursor(schedule, work.firstBlock);
     Core core(problem.a.depthMajor, problem.b.depthMajor, rowsFrom(problem.a, work.row),
@@ -231,9 +232,16 @@ struct Kernel {
       syncBlock();
       core.stage(tile, first);
       syncBlock();
-      const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
-      epilogue.drain(FloatTile{tile}, work, share.between(first, first + Core::kStagedColumns));
+      drain(FloatTile{tile}, first);
     }
+  }
+
+  /// Leaves the whole tile at the start of shared memory. All epilogues share one copy of this.
+  HALF_DEVICE HALF_NOINLINE Schedule::Work stageTile() const {
+    static_assert(Core::kStagedColumns == kTileColumns);
+    const Schedule::Work work = schedule.work(blockIndex(), 0);
+    run(work, [](const FloatTile&, int) {});
+    return work;
   }
 
   HALF_KERNEL_FUNC int depthAt(const DepthCursor& cursor) const {
@@ -274,6 +282,29 @@ struct Kernel {
   }
 };
 
+template <class Core, class Epilogue>
+struct Kernel {
+  static constexpr int kMaxThreads = Core::kThreads;
+
+  MainLoop<Core> loop;
+  Epilogue epilogue;
+
+  HALF_KERNEL_FUNC void operator()() const {
+    if constexpr (Core::kIsLastResort) {
+      drain<1>(loop.stageTile(), FloatTile{launchSharedMemory()}, 0);
+    } else {
+      const Schedule::Work work = loop.schedule.work(blockIndex(), 0);
+      loop.run(work, [&](const FloatTile& tile, int first) { drain<Epilogue::kDepth>(work, tile, first); });
+    }
+  }
+
+  template <int N>
+  HALF_KERNEL_FUNC void drain(const Schedule::Work& work, const FloatTile& tile, int first) const {
+    const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
+    epilogue.template drain<N>(tile, work, share.between(first, first + Core::kStagedColumns));
+  }
+};
+
 /// Splits the depth as far as the accumulators require, and without a guard further while that shortens the estimate.
 inline Index chooseSplits(const Problem& problem, Index residentBlocks, double blockClocks, int multiprocessors) {
   const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, kTileColumns) * problem.batches;
@@ -311,7 +342,7 @@ struct Launch {
 
   template <class Core, class Epilogue>
   void queue(const Context& context, const Problem& problem, const Epilogue& epilogue) const {
-    launch(Kernel<Core, Epilogue>{problem, schedule, epilogue, stages},
+    launch(Kernel<Core, Epilogue>{{problem, schedule, stages}, epilogue},
            {schedule.units, Core::kThreads, static_cast<std::size_t>(stages) * kStageBytes}, context.stream());
   }
 };

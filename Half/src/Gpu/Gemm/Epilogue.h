@@ -261,20 +261,35 @@ struct FinishKernel {
   }
 };
 
+/// Has the engines leave so many partial results, in scratch memory.
+template <class Epilogue>
+HALF_NOINLINE Epilogue routedToPartials(Context& context, Epilogue epilogue, Index batches, Index splits) {
+  epilogue.splitStride = roundUp(epilogue.rows, kPackSize) * epilogue.columns * batches;
+  epilogue.partials = context.scratch<float>(splits * epilogue.splitStride);
+  return epilogue;
+}
+
+template <class Epilogue>
+HALF_NOINLINE void finishPartials(const Context& context, const Epilogue& routed, Index splits) {
+  const Index packs = routed.splitStride / kPackSize;
+  launch(FinishKernel<Epilogue>{routed, Divider::by(divideUp(routed.rows, kPackSize)), packs, splits}, gridOf(packs),
+         context.stream());
+}
+
 /// Runs `multiply(epilogue)`, which queues an engine that leaves partial results, and then finishes their sum.
 template <class Epilogue, class Multiply>
-void throughPartials(Context& context, Epilogue epilogue, Index batches, Index splits, Multiply multiply) {
-  const Index packsPerColumn = divideUp(epilogue.rows, kPackSize), packs = packsPerColumn * epilogue.columns * batches;
-  epilogue.splitStride = packs * kPackSize;
-  epilogue.partials = context.scratch<float>(splits * epilogue.splitStride);
-  multiply(epilogue);
-  launch(FinishKernel<Epilogue>{epilogue, Divider::by(packsPerColumn), packs, splits}, gridOf(packs), context.stream());
+void throughPartials(Context& context, const Epilogue& epilogue, Index batches, Index splits, Multiply multiply) {
+  const Epilogue routed = routedToPartials(context, epilogue, batches, splits);
+  multiply(routed);
+  finishPartials(context, routed, splits);
 }
 
 /// The same, except that an engine with a single split finishes its own tiles.
 template <class Epilogue, class Multiply>
 void withSplits(Context& context, const Epilogue& epilogue, Index batches, Index splits, Multiply multiply) {
-  splits == 1 ? multiply(epilogue) : throughPartials(context, epilogue, batches, splits, multiply);
+  const Epilogue routed = splits == 1 ? epilogue : routedToPartials(context, epilogue, batches, splits);
+  multiply(routed);
+  if (splits != 1) finishPartials(context, routed, splits);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

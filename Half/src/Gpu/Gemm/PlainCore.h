@@ -18,7 +18,7 @@ class PlainCore : public CopyThroughRegisters {
  public:
   /// Maxwell and Pascal give a block 48 KiB of shared memory, less than a tile of floats.
   static constexpr int kThreads = 128, kStagedColumns = kTileColumns / 2;
-  static constexpr bool kLoadsAhead = false, kHasSteadyLoop = false;
+  static constexpr bool kLoadsAhead = false, kHasSteadyLoop = false, kIsLastResort = false;
 
   HALF_KERNEL_FUNC PlainCore(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : aDepthMajor_(aDepthMajor), bDepthMajor_(bDepthMajor), idle_(firstRow() >= rows || firstColumn() >= columns) {}

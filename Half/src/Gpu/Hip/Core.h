@@ -78,7 +78,8 @@ class Core : public blocked::CopyThroughRegisters {
   static constexpr int kThreads = 256, kStagedColumns = blocked::kTileColumns;
   /// Two stages fill the 64 KiB of shared memory, so no second block is there to hide the loads. From gfx11 on
   /// one is, since compute units pair up with twice that memory, and WMMA's operands leave no registers to wait in.
-  static constexpr bool kLoadsAhead = Which != Unit::Wmma && Which != Unit::Wmma12, kHasSteadyLoop = false;
+  static constexpr bool kLoadsAhead = Which != Unit::Wmma && Which != Unit::Wmma12, kHasSteadyLoop = false,
+                        kIsLastResort = false;
 
   HALF_KERNEL_FUNC Core(bool aDepthMajor, bool bDepthMajor, int rows, int columns)
       : a_{aDepthMajor, team() % kTeamsDown * 16 * T::kDown},

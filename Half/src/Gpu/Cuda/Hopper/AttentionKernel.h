@@ -168,10 +168,8 @@ class AttentionConsumer {
   int warpgroup_;
 };
 
-// As the contraction's kernel, it is empty but for sm_90a.
-#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
 template <class Tile, bool Masked>
-__global__ void __launch_bounds__(Tile::kThreads, 1) attentionEntry(const HALF_GRID_CONSTANT AttentionLaunch launch) {
+HALF_KERNEL_FUNC void runAttention(const AttentionLaunch& launch) {
   const auto warpgroup = static_cast<int>(wordOfLane(threadIndex() / kWarpgroupThreads, 0));
   const bool producer = threadIndex() / 32 == Tile::kConsumers * attention::kWarps;
   if (producer) {
@@ -190,10 +188,6 @@ __global__ void __launch_bounds__(Tile::kThreads, 1) attentionEntry(const HALF_G
     launch.forEachWork<Tile::kOrdered>([&](int number, const attention::Work& work) { consumer.take(number, work); });
   }
 }
-#else
-template <class Tile, bool Masked>
-__global__ void __launch_bounds__(32) attentionEntry(const HALF_GRID_CONSTANT AttentionLaunch) {}
-#endif
 
 }  // namespace Half::HALF_ISA::internal::gpu::hopper
 

@@ -4,7 +4,6 @@
 #ifndef HALF_GPU_CUDA_HOPPER_ATTENTION_LAUNCH_H
 #define HALF_GPU_CUDA_HOPPER_ATTENTION_LAUNCH_H
 
-#include "AttentionKernel.h"
 #include "Launch.h"
 
 namespace Half::HALF_ISA::internal::gpu::hopper {

@@ -13,8 +13,7 @@ namespace Half::HALF_ISA::internal::gpu::hopper {
 /// compiled once for all widths.
 using Sums = float[kWidest / 2];
 
-/// Leaves the last block running, and the ring after its stage.
-template <int Columns, bool ADepthMajor, bool BDepthMajor>
+template <int Columns>
 HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& ring, int blocks) {
   static_assert(kBlockDepth == 64);
   // The shuffle shows the compiler that the descriptors are the same for the whole warp.
@@ -23,29 +22,17 @@ HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& rin
   int block = 0;
   HALF_NO_UNROLL
   do {
-    const std::uint32_t a = descriptorOf(ring.operands() + panel, kPanelBytes),
-                        b = descriptorOf(ring.operands() + loop.shared.aBytes, kPanelBytes);
+    const Staged a = {descriptorOf(ring.operands() + panel, kPanelBytes), loop.problem.a.depthMajor},
+                 b = {descriptorOf(ring.operands() + loop.shared.aBytes, kPanelBytes), loop.problem.b.depthMajor};
     ring.filled().wait(ring.phase());
     // The first block overwrites, because setting the sums to zero would keep the tensor cores waiting.
-    wgmma<ADepthMajor, BDepthMajor>(Width<Columns>(), sums, a, b, block);
+    wgmma(Width<Columns>(), sums, a, b, block);
     // The block before this one is done; this one runs on while the next is awaited.
     awaitProducts<1>();
     loop.release(previous, block > 0 ? 1 : 0);
     previous = ring.emptied();
     ring.advance();
   } while (++block < blocks);
-}
-
-/// The layouts are part of the instruction.
-template <int Columns>
-HALF_KERNEL_FUNC void multiplyInLayout(const MainLoop& loop, Sums& sums, Ring& ring, int blocks) {
-  if (loop.problem.a.depthMajor) {
-    loop.problem.b.depthMajor ? multiplyBlocks<Columns, true, true>(loop, sums, ring, blocks)
-                              : multiplyBlocks<Columns, true, false>(loop, sums, ring, blocks);
-  } else {
-    loop.problem.b.depthMajor ? multiplyBlocks<Columns, false, true>(loop, sums, ring, blocks)
-                              : multiplyBlocks<Columns, false, false>(loop, sums, ring, blocks);
-  }
   awaitProducts<0>();
   pin<Columns / 2>(sums);
 }
@@ -61,7 +48,7 @@ HALF_KERNEL_FUNC void multiplyTile(const MainLoop& loop, WidthList<Widths...>, i
   HALF_UNROLL
   for (float& sum : sums) asm volatile("mov.f32 %0, 0f00000000;" : "=f"(sum));
 #endif
-  static_cast<void>(((width == Widths && (multiplyInLayout<Widths>(loop, sums, ring, blocks), true)) || ...));
+  static_cast<void>(((width == Widths && (multiplyBlocks<Widths>(loop, sums, ring, blocks), true)) || ...));
   if (loop.shared.borrowedColumns == 0) loop.release(ring.previousEmptied());
 }
 

@@ -64,11 +64,6 @@ HALF_KERNEL_FUNC void addPeers(char* tile, int begin, int end, int clusterK) {
   }
 }
 
-/// For an element, where `canStep`.
-template <class Epilogue>
-inline constexpr int kSteppingInstructions =
-    Epilogue::kInstructions - kLookUps<Epilogue> * TanhTable::kInstructionsSaved;
-
 /// How many columns a thread finishes side by side. A short expression mostly waits for memory, so it takes two if
 /// there are registers for them.
 template <class Epilogue>

@@ -94,18 +94,6 @@ HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
   if (loop.splitsInCluster()) meetCluster();
 }
 
-// Only sm_90a has wgmma. Elsewhere the kernel is empty, and the host learns that from its limit on threads.
-#if defined(__CUDA_ARCH_FEAT_SM90_ALL)
-template <class Epilogue>
-__global__ void __launch_bounds__(kThreads, 1)
-    entry(const HALF_GRID_CONSTANT MainLoop loop, const HALF_GRID_CONSTANT Epilogue epilogue) {
-  run(loop, epilogue);
-}
-#else
-template <class Epilogue>
-__global__ void __launch_bounds__(32) entry(const HALF_GRID_CONSTANT MainLoop, const HALF_GRID_CONSTANT Epilogue) {}
-#endif
-
 }  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_KERNEL_H

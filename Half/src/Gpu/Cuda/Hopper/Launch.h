@@ -4,7 +4,8 @@
 #ifndef HALF_GPU_CUDA_HOPPER_LAUNCH_H
 #define HALF_GPU_CUDA_HOPPER_LAUNCH_H
 
-#include "Kernel.h"
+#include "Entry.h"
+#include "TanhTable.h"
 #include "TensorMaps.h"
 #include "Tiling.h"
 
@@ -78,11 +79,14 @@ bool available(const Device& device) {
   return device.properties.major == 9 && engineFor<Epilogue>(device).kernel != nullptr;
 }
 
-/// TMA needs aligned lines, and has 32-bit coordinates.
-inline bool accepts(const Problem& problem) {
-  constexpr Index kLimit = (Index{1} << 31) - 1024;
+/// TMA needs aligned lines, and has 32-bit coordinates. The units of work have 32-bit numbers too.
+HALF_NOINLINE inline bool accepts(const Problem& problem) {
+  constexpr Index kLimit = (Index{1} << 31) - 1024, kLeastSide = TileWidths::kValues[0];
+  const Index mostTiles =
+      divideUp(problem.a.width, kLeastSide) * divideUp(problem.b.width, kLeastSide) * problem.batches;
   return problem.a.aligned && problem.b.aligned && problem.a.width < kLimit && problem.b.width < kLimit &&
-         problem.depth < kLimit && problem.blocks() < kLimit && problem.batches < kLimit;
+         problem.depth < kLimit && problem.blocks() < kLimit &&
+         mostTiles < kLimit / divideUp(problem.blocks(), kMaxBlocksPerSum);
 }
 
 /// What the main loop needs to know of an epilogue.

@@ -61,7 +61,8 @@ struct MainLoop {
 
   HALF_LAZY HALF_KERNEL_FUNC Schedule::Work work(Index unit) const {
     const bool tail = inTail(unit);
-    Schedule::Work work = schedules[tail].work(unit - (tail ? schedules[0].units : 0), clusterRank());
+    const auto number = static_cast<int>(unit - (tail ? schedules[0].units : 0));
+    Schedule::Work work = schedules[tail].workOf(number, clusterRank());
     work.column += tail ? tiling().tailStart : 0;
     return work;
   }

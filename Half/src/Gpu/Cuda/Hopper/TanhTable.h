@@ -73,6 +73,11 @@ template <class Epilogue>
 inline constexpr int kLookUps =
     std::is_same_v<typename Epilogue::Product, half> ? kTanhCount<decltype(Epilogue::program.tree)> : 0;
 
+/// For an element, where `canStep`.
+template <class Epilogue>
+inline constexpr int kSteppingInstructions =
+    Epilogue::kInstructions - kLookUps<Epilogue> * TanhTable::kInstructionsSaved;
+
 }  // namespace Half::HALF_ISA::internal::gpu::hopper
 
 #endif  // HALF_GPU_CUDA_HOPPER_TANH_TABLE_H

@@ -42,6 +42,12 @@ HALF_KERNEL_FUNC void forget(float (&sums)[Count]) {
 template <int N>
 struct Width {};
 
+/// An operand in shared memory.
+struct Staged {
+  std::uint32_t descriptor;
+  int depthMajor;
+};
+
 // Inline assembly has no lists of variable length, so each width names its registers.
 // clang-format off
 #define HALF_SUMS_8(use, i) use(d[i]), use(d[(i) + 1]), use(d[(i) + 2]), use(d[(i) + 3]), \
@@ -67,22 +73,28 @@ struct Width {};
 
 // A descriptor's high word gives the 1,024 bytes of a group, and the swizzle. A step of 16 in depth is 32 bytes along a
 // line, or 16 lines if the operand is transposed.
-#define HALF_WGMMA_STEP(N, step, adds, a, b, ta, tb)                                        \
-  "add.s32 low, %" #a ", " #step " * (2 + 126 * %" #ta "); mov.b64 x, {low, 0x40000040};\n" \
-  "add.s32 low, %" #b ", " #step " * (2 + 126 * %" #tb "); mov.b64 y, {low, 0x40000040};\n" \
-  "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, x, y, " #adds ", 1, 1, %" #ta ", %" #tb ";\n"
-// One statement for the four steps, because the compiler's time grows with the operands of all statements.
-#define HALF_WGMMA(N, a, b, ta, tb, earlier)                                                                       \
-  template <bool ADepthMajor, bool BDepthMajor>                                                                    \
-  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, std::uint32_t x, std::uint32_t y, int earlierBlocks) {           \
-    asm volatile("{.reg .b32 low; .reg .b64 x, y; .reg .pred adds; setp.ne.b32 adds, %" #earlier ", 0;\n"          \
-                 "wgmma.fence.sync.aligned;\n"                                                                     \
-                 HALF_WGMMA_STEP(N, 0, adds, a, b, ta, tb) HALF_WGMMA_STEP(N, 1, 1, a, b, ta, tb)                  \
-                 HALF_WGMMA_STEP(N, 2, 1, a, b, ta, tb) HALF_WGMMA_STEP(N, 3, 1, a, b, ta, tb)                     \
-                 "wgmma.commit_group.sync.aligned;}"                                                               \
-                 : HALF_SUMS_FOR_##N("+f")                                                                         \
-                 : "r"(x), "r"(y), "n"(ADepthMajor ? 0 : 1), "n"(BDepthMajor ? 0 : 1), "r"(earlierBlocks)          \
-                 : "memory");                                                                                      \
+#define HALF_WGMMA_STEP(N, step, adds, a, b, ta, tb)                                       \
+  "add.s32 low, %" #a ", " #step " * (2 + 126 * " #ta "); mov.b64 x, {low, 0x40000040};\n" \
+  "add.s32 low, %" #b ", " #step " * (2 + 126 * " #tb "); mov.b64 y, {low, 0x40000040};\n" \
+  "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32.f16.f16 {" HALF_NAMES_##N "}, x, y, " #adds ", 1, 1, " #ta ", " #tb ";\n"
+#define HALF_WGMMA_BLOCK(N, a, b, ta, tb)                                          \
+  "TRANSPOSED_" #ta #tb ": wgmma.fence.sync.aligned;\n"                            \
+  HALF_WGMMA_STEP(N, 0, adds, a, b, ta, tb) HALF_WGMMA_STEP(N, 1, 1, a, b, ta, tb) \
+  HALF_WGMMA_STEP(N, 2, 1, a, b, ta, tb) HALF_WGMMA_STEP(N, 3, 1, a, b, ta, tb)    \
+  "wgmma.commit_group.sync.aligned; bra.uni DONE;\n"
+// The layouts are part of the instruction. One statement has the four steps of all four, because the compiler's time
+// grows with the operands of all statements.
+#define HALF_WGMMA(N, a, b, aMajor, bMajor, earlier)                                                              \
+  HALF_KERNEL_FUNC void wgmma(Width<N>, float* d, Staged x, Staged y, int earlierBlocks) {                        \
+    asm volatile("{.reg .b32 low; .reg .b64 x, y; .reg .pred adds, ta, tb; setp.ne.b32 adds, %" #earlier ", 0;\n" \
+                 "setp.eq.b32 ta, %" #aMajor ", 0; setp.eq.b32 tb, %" #bMajor ", 0; @ta bra.uni TRANSPOSED_1;\n"  \
+                 "@tb bra.uni TRANSPOSED_01;\n" HALF_WGMMA_BLOCK(N, a, b, 0, 0) HALF_WGMMA_BLOCK(N, a, b, 0, 1)   \
+                 "TRANSPOSED_1:\n"                                                                                \
+                 "@tb bra.uni TRANSPOSED_11;\n" HALF_WGMMA_BLOCK(N, a, b, 1, 0) HALF_WGMMA_BLOCK(N, a, b, 1, 1)   \
+                 "DONE: }"                                                                                        \
+                 : HALF_SUMS_FOR_##N("+f")                                                                        \
+                 : "r"(x.descriptor), "r"(y.descriptor), "r"(x.depthMajor), "r"(y.depthMajor), "r"(earlierBlocks) \
+                 : "memory");                                                                                     \
   }
 
 /// Starts d += x * y, or with no earlier blocks d = x * y, for 64 rows, N columns and a depth of 64. The numbers are
@@ -126,6 +138,7 @@ HALF_WGMMA_REGISTERS(256, "%128, %129, %130, %131", "%132")
 // clang-format on
 
 #undef HALF_WGMMA
+#undef HALF_WGMMA_BLOCK
 #undef HALF_WGMMA_REGISTERS
 #undef HALF_WGMMA_SHARED
 #undef HALF_WGMMA_STEP
