@@ -3,6 +3,12 @@
 
 option(HALF_LONG_TESTS "Add the long matrix: other flags, emulated CPUs, huge tensors and exhaustive suites" OFF)
 option(HALF_CHECK_CUDA_TESTS_ONLY "Have nvcc check the device tests without generating their code, and skip them" OFF)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(few_cores OFF)
+if(cores LESS_EQUAL 4)
+  set(few_cores ON)
+endif()
+option(HALF_JOIN_TESTS "Compile a test's files together, which takes less CPU time but uses fewer cores" ${few_cores})
 find_path(HALF_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 # Link half_npz for <Half/Npz>.
@@ -30,6 +36,29 @@ endif()
 
 # What the tests with the labels `gpu` and `hip` need.
 add_custom_target(half_gpu_tests)
+
+# half_join(list): with HALF_JOIN_TESTS, replaces a list of sources by one that includes them all, so their names must
+# not clash. Much of the compiler's work is the same in each.
+function(half_join list)
+  if(NOT HALF_JOIN_TESTS)
+    return()
+  endif()
+  set(includes "")
+  foreach(source IN LISTS ${list})
+    get_filename_component(source ${source} ABSOLUTE)
+    get_filename_component(extension ${source} LAST_EXT)
+    string(APPEND includes "#include \"${source}\"\n")
+  endforeach()
+  set(joined ${CMAKE_CURRENT_BINARY_DIR}/${list}${extension})
+  file(CONFIGURE OUTPUT ${joined} CONTENT "${includes}")
+  set(${list} ${joined} PARENT_SCOPE)
+endfunction()
+
+# half_optimise_unless_sanitized(target): for a test that computes little. Optimising the sanitizers' checks would take
+# longer than running them.
+function(half_optimise_unless_sanitized target)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${HALF_SANITIZE}>:-O0>)
+endfunction()
 
 # half_skip_test(name reason): records a test that this build cannot run.
 function(half_skip_test name reason)

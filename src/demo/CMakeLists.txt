@@ -1,8 +1,20 @@
 # SPDX-License-Identifier: MPL-2.0
 half_add_program(half_demo GpuSearch.cu NoGpuSearch.cpp Main.cpp CpuSearch.cpp)
 target_link_libraries(half_demo PRIVATE half_common)
-# g++ 13 sees an index out of bounds in Eigen's own contraction, which the demo runs for comparison.
-target_compile_options(half_demo PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=,>-Wno-array-bounds)
+
+foreach(scalar float Eigen::half)
+  string(MAKE_C_IDENTIFIER demo_${scalar} peer)
+  add_library(${peer} OBJECT Peer.cpp)
+  if(HALF_GPU)
+    target_sources(${peer} PRIVATE GpuPeer.cu)
+  endif()
+  half_route_to_hipcc(${peer})
+  target_link_libraries(${peer} PRIVATE half_development half_common)
+  target_compile_definitions(${peer} PRIVATE DEMO_SCALAR=${scalar})
+  # g++ 13 sees an index out of bounds in Eigen's own contraction.
+  target_compile_options(${peer} PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=,>-Wno-array-bounds)
+  target_link_libraries(half_demo PRIVATE ${peer})
+endforeach()
 
 # scripts/demo prints the same text before anything is built.
 file(READ usage.txt usage)

@@ -62,11 +62,15 @@ class Classifier final : public Search {
   Owned<T, 1> offsets_;
 };
 
+/// Defined in Peer.cpp. Eigen's own contraction is slow to compile, so each scalar gets a file, and with that a core.
+template <class T, class Device>
+std::unique_ptr<Search> peerSearch(const Device& device, const Images& train, Index count);
+
 template <class Device>
 std::unique_ptr<Search> makeSearch(const Device& device, Scalar scalar, const Images& train, Index count) {
   if (scalar == Scalar::Half) return std::make_unique<Classifier<Half::half, Device>>(device, train, count);
-  if (scalar == Scalar::Float) return std::make_unique<Classifier<float, Device>>(device, train, count);
-  return std::make_unique<Classifier<Eigen::half, Device>>(device, train, count);
+  return scalar == Scalar::Float ? peerSearch<float>(device, train, count)
+                                 : peerSearch<Eigen::half>(device, train, count);
 }
 
 }  // namespace demo

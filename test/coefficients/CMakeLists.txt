@@ -2,6 +2,7 @@
 # Tests of Eigen's coefficient-wise operations on half.
 
 half_add_test(coefficients Arrays.cpp Dense.cpp Tensors.cpp)
+half_optimise_unless_sanitized(coefficients)
 
 if(HALF_LONG_TESTS)
   include(../scalar/Variants.cmake)

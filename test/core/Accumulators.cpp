@@ -27,6 +27,16 @@ TEST_CASE("a scaled integer rounds as the same double does") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("a sum beyond 64 bits rounds a tie to even, and anything above it up") {
+  constexpr std::int64_t kTie = (1 << 24) + 1;
+  for (int shift = 40; shift < 64; ++shift) {
+    ExactSum sum = ExactSum::ofShifted(-kTie, shift);
+    CHECK(sum.sum<float>() == std::ldexp(1.0 - kTie, shift - 24));
+    sum.addUnits(-1);
+    CHECK(sum.sum<float>() == std::ldexp(-1.0 - kTie, shift - 24));
+  }
+}
+
 TEST_CASE("the mean of 2^40 pairs sees a single unit") {
   for (const int sign : {1, -1}) {
     ExactSum sum{};

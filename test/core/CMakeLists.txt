@@ -2,7 +2,10 @@
 # Tests of <Half/Core>.
 
 set(sources Accumulators.cpp Products.cpp Reductions.cpp Solvers.cpp)
-half_add_test(core ${sources} Modules.cpp)
+set(joined ${sources})
+half_join(joined)
+half_add_test(core ${joined} Modules.cpp)
+half_optimise_unless_sanitized(core)
 # It instantiates much of Eigen and computes little.
 set_source_files_properties(Modules.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(NOT HALF_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
@@ -19,6 +22,7 @@ endif()
 find_package(OpenMP COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
   half_add_test(core_openmp OpenMp.cpp)
+  half_optimise_unless_sanitized(core_openmp)
   target_link_libraries(core_openmp PRIVATE OpenMP::OpenMP_CXX)
 else()
   half_skip_test(core_openmp "OpenMP was not found")

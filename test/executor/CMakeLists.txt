@@ -9,8 +9,15 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/gpu/*.cu)
-list(FILTER sources EXCLUDE REGEX "/(Hardware|Hopper)\\.cu$")
+file(GLOB early CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/test/gpu/*.cu)
+list(FILTER early EXCLUDE REGEX "/(Hardware|Hopper)\\.cu$")
+# Two lists of about the same cost.
+set(late ${early})
+list(FILTER early INCLUDE REGEX "/[A-L][a-z]+\\.cu$")
+list(REMOVE_ITEM late ${early})
+half_join(early)
+half_join(late)
+set(sources ${early} ${late})
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
 # This stands for hardware, and touches only registers.
 set_source_files_properties(Instructions.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")

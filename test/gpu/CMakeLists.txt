@@ -2,17 +2,8 @@
 # Tensors on GpuDevice. Most of these also run without a GPU, on the executor in ../executor.
 set(products Batches.cu Contractions.cu Cores.cu Fusion.cu Hardware.cu Lines.cu Reductions.cu)
 set(others Attention.cu Devices.cu Maps.cu Operations.cu Patches.cu Rows.cu Statistics.cu Views.cu)
-
-# Much of the compiler's work is the same in all of these files. hipcc, which does it for each architecture, and an nvcc
-# that only checks them get them joined into two, so their names must not clash.
-if(HALF_GPU STREQUAL "HIP" OR HALF_CHECK_CUDA_TESTS_ONLY)
-  foreach(group products others)
-    list(TRANSFORM ${group} REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
-    string(JOIN "" includes ${${group}})
-    set(${group} ${CMAKE_CURRENT_BINARY_DIR}/${group}.cu)
-    file(CONFIGURE OUTPUT ${${group}} CONTENT "${includes}")
-  endforeach()
-endif()
+half_join(products)
+half_join(others)
 half_add_gpu_test(gpu_tensors ${products} ${others})
 
 if(HALF_GPU STREQUAL "CUDA")

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MPL-2.0
 # Tests of <Half/IO> and <Half/Npz>.
 
-half_add_test(io Files.cpp Archives.cpp Checkpoints.cpp)
+set(sources Files.cpp Archives.cpp Checkpoints.cpp)
+half_join(sources)
+half_add_test(io ${sources})
 target_link_libraries(io PRIVATE half_npz)
 target_compile_definitions(io PRIVATE $<$<BOOL:${HALF_SANITIZE}>:HALF_TEST_SANITIZED>)
 half_add_gpu_test(gpu_io Device.cu)

@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: MPL-2.0
 # Tests of half in Eigen's modules other than Core.
 
-half_add_test(modules Complex.cpp Factorisations.cpp Geometry.cpp Sparse.cpp Spectra.cpp Unsupported.cpp)
+set(solvers Factorisations.cpp Sparse.cpp Spectra.cpp)
+set(others Complex.cpp Geometry.cpp Unsupported.cpp)
+half_join(solvers)
+half_join(others)
+half_add_test(modules ${solvers} ${others})
 if(HALF_LONG_TESTS)
   target_sources(modules PRIVATE RareSolvers.cpp)
 endif()

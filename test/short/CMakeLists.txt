@@ -2,7 +2,10 @@
 # Tests of the paths for small, short and skinny work on the CPU, and of casts and shuffles.
 
 set(sources Copies.cpp Small.cpp)
-half_add_test(short_work ${sources})
+set(joined ${sources})
+half_join(joined)
+half_add_test(short_work ${joined})
+half_optimise_unless_sanitized(short_work)
 
 if(HALF_LONG_TESTS)
   include(../core/Variants.cmake)

@@ -2,7 +2,9 @@
 # Tests of <Half/Tensor> on the CPU.
 
 set(sources Attention.cpp Contraction.cpp Functions.cpp Patches.cpp Reductions.cpp Statistics.cpp)
-half_add_test(tensor ${sources})
+set(joined ${sources})
+half_join(joined)
+half_add_test(tensor ${joined})
 
 if(HALF_LONG_TESTS)
   include(../core/Variants.cmake)

@@ -144,6 +144,23 @@ TEST_CASE("softmax, logSoftmax and layerNorm are within 1 ulp along any axis") {
   }
 }
 
+TEST_CASE("layerNorm takes floats that are large, or close to each other") {
+  // Each line alternates between two values, and so becomes -1 and 1.
+  const float pairs[][2] = {{1e30F, 3e30F}, {16777214, 16777215}, {-1e-20F, 0}};
+  for (const auto& pair : pairs) {
+    for (const Index inner : {1, 19}) {
+      Tensor<float, 2> x(inner, 1002);
+      for (Index i = 0; i < x.size(); ++i) x(i) = pair[i / inner % 2];
+      forEachTarget([&] {
+        const Tensor<float, 2> y = Half::layerNorm(x, 1, 0);
+        int wrong = 0;
+        for (Index i = 0; i < y.size(); ++i) wrong += !(std::abs(y(i) - (i / inner % 2 == 0 ? -1.0 : 1.0)) < 0x1p-20);
+        CHECK(wrong == 0);
+      });
+    }
+  }
+}
+
 TEST_CASE_TEMPLATE("softmax honours masks, and gives NaN where it has no value", Layout, ColMajor, RowMajor) {
   Tensor<half, 2, Layout::value> x(4, 21);
   x.setConstant(kMinusInfinity);

@@ -61,7 +61,11 @@ struct ExactSum {
   HALF_FUNC T sum() const {
     if (nonFinite != 0) return nonFiniteResult<T>();
     const ExactSum size = magnitude();
-    return size.high == 0 ? roundScaled<T>(negative(), size.low, -24) : quotient<T>(1);
+    if (size.high == 0) return roundScaled<T>(negative(), size.low, -24);
+    // The top 64 bits, the last of which also says whether any below them is set.
+    const int spare = leadingZeros(size.high);
+    const std::uint64_t digits = size.high << spare | size.low >> 1 >> (63 - spare) | (size.low << spare != 0);
+    return roundScaled<T>(negative(), digits, 64 - spare - 24);
   }
 
   /// The sum divided by `count`, rounded once. The mean of nothing is NaN.

@@ -55,6 +55,27 @@ struct Moments {
   }
 };
 
+/// What layerNorm needs of a line of halves or floats. An element x becomes ((x - mean) - meanRest) * scale.
+template <class T>
+struct Standardisation {
+  /// The square of a float may not fit one.
+  using Wide = std::conditional_t<std::is_same_v<T, half>, float, double>;
+
+  /// The mean in two floats: one would leave too little of an element that lies close to it.
+  float mean, meanRest;
+  /// The variance, until `completed` makes it the reciprocal of the deviation.
+  Wide scale;
+
+  /// From the moments of the elements less `origin`, and their count and its reciprocal.
+  HALF_FUNC static Standardisation of(const Moments& moments, double count, double reciprocal, double origin = 0) {
+    const auto mean = opaque(static_cast<float>(origin + moments.sum * reciprocal));
+    return {mean, static_cast<float>(::fma(-count, opaque(mean - origin), moments.sum) * reciprocal),
+            static_cast<Wide>(moments.spread(count) * reciprocal * reciprocal)};
+  }
+
+  HALF_FUNC Standardisation completed(Wide epsilon) const { return {mean, meanRest, 1 / std::sqrt(scale + epsilon)}; }
+};
+
 /// Finishes `Moments` as a variance, or with Root as a standard deviation.
 template <bool Root>
 struct Dispersion {

@@ -84,12 +84,7 @@ struct LayerNorm {
   struct State {
     double sum, squares;
   };
-  struct Output {
-    /// The mean in two floats: one would leave too little of an element that lies close to it.
-    float mean, meanRest;
-    /// The variance, until `complete` makes it the reciprocal of the deviation.
-    float scale;
-  };
+  using Output = Standardisation<T>;
 
   float epsilon;
 
@@ -111,30 +106,25 @@ struct LayerNorm {
 
   static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
     const auto n = static_cast<double>(length);
-    const double spread = Moments{state.sum, state.squares, 0}.spread(n);
     // Two of Newton's steps take fewer instructions than a division.
     double reciprocal = quickReciprocal(static_cast<float>(n));
     HALF_UNROLL
     for (int step = 0; step < 2; ++step) reciprocal = ::fma(reciprocal, ::fma(-n, reciprocal, 1.0), reciprocal);
-    const auto mean = opaque(static_cast<float>(state.sum * reciprocal));
-    return {mean, static_cast<float>(::fma(-n, static_cast<double>(mean), state.sum) * reciprocal),
-            static_cast<float>(spread * reciprocal * reciprocal)};
+    return Output::of({state.sum, state.squares, 0}, n, reciprocal);
   }
 
-  HALF_KERNEL_FUNC Output complete(const Output& line) const {
-    return {line.mean, line.meanRest, 1 / sqrtf(line.scale + epsilon)};
-  }
+  HALF_KERNEL_FUNC Output complete(const Output& line) const { return line.completed(epsilon); }
 
   static HALF_KERNEL_FUNC T apply(T value, const Output& line) {
-    return static_cast<T>(opaque(opaque(static_cast<float>(value) - line.mean) - line.meanRest) * line.scale);
+    return static_cast<T>(opaque(opaque(static_cast<float>(value) - line.mean) - line.meanRest) *
+                          static_cast<float>(line.scale));
   }
 };
 
 template <class T>
 struct RmsNorm {
   using Input = T;
-  /// The square of a float may not fit one.
-  using State = std::conditional_t<std::is_same_v<T, half>, float, double>;
+  using State = typename Standardisation<T>::Wide;
   /// The mean square, until `complete` makes it the reciprocal of the root.
   using Output = State;
 

@@ -23,13 +23,10 @@ struct ConvolutionAxes {
                                                                    Index channels, Index taps) {
     const auto inPatches = patches == 0 ? &TensorIndex::inA : &TensorIndex::inB;
     const auto inFilters = patches == 0 ? &TensorIndex::inB : &TensorIndex::inA;
-    const auto sortedBy = [&](int TensorIndex::* axis) {
-      return axesSortedBy(shape.indices.size(), [&](int i) { return shape.indices[i].*axis; });
-    };
     ConvolutionAxes axes = {false, 1, {}, {}};
     AxisList pixels;
     Index covered = 1, keptChannels = 1;
-    for (const int i : sortedBy(inPatches)) {
+    for (const int i : shape.sortedBy(inPatches)) {
       const TensorIndex& index = shape.indices[i];
       if (index.extent == 1 || index.*inPatches < 0) continue;
       if (covered == channels * taps) {
@@ -42,7 +39,7 @@ struct ConvolutionAxes {
       covered *= index.extent;
       if (!index.summed()) axes.result.push(index.inResult), keptChannels = covered;
     }
-    for (const int i : sortedBy(&TensorIndex::inResult)) {
+    for (const int i : shape.sortedBy(&TensorIndex::inResult)) {
       const TensorIndex& index = shape.indices[i];
       if (index.extent == 1 || index.*inPatches >= 0) continue;
       if (index.summed()) return {};

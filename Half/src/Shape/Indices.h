@@ -34,6 +34,11 @@ struct ContractionIndices {
     return product;
   }
 
+  /// Positions in `indices`, by their axis in one tensor.
+  HALF_LAZY AxisList sortedBy(int TensorIndex::* axis) const {
+    return axesSortedBy(indices.size(), [&](int i) { return indices[i].*axis; });
+  }
+
   /// The contraction that is left once each operand is summed over its lone indices, whose extents become 1.
   ContractionIndices afterLoneSums() const {
     ContractionIndices rest = *this;

@@ -14,6 +14,7 @@
 #include "../../../Scalar"
 #include "../../Shape/Multiples.h"
 #include "../../Accumulate/ExactSum.h"
+#include "../../Accumulate/Moments.h"
 #include "../../Accumulate/PowerSum.h"
 #include "../../Accumulate/TensorCore.h"
 

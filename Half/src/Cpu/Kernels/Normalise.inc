@@ -32,6 +32,11 @@ HALF_SIMD static void totalsOf(const DoublePair& pair, bool joined, double* lane
   for (int lane = 1; joined && lane < kLanes; ++lane) lanes[0] += lanes[lane];
 }
 
+/// Gives each lane the value of its line.
+HALF_SIMD static Floats lanesOf(const float* values, const VectorColumn& column) {
+  return column.joined ? splat(values[0]) : load<Floats>(values);
+}
+
 /// A joined line is padded with -infinity.
 HALF_LAZY HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool logarithm) {
   float* const end = column.data + column.rows * column.stride;
@@ -67,45 +72,36 @@ HALF_LAZY HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool l
     const double excess = rests[line] + opaque(counts[line] - 1);
     scales[line] = static_cast<float>(logarithm ? std::log1p(excess) : 1 / (1 + excess));
   }
-  const Floats scale = column.joined ? splat(scales[0]) : read(scales);
+  const Floats scale = lanesOf(scales, column);
   for (float* x = column.data; x != end; x += stride) store(logarithm ? read(x) - scale : read(x) * scale, x);
 }
 
-/// A joined line is padded with copies of its first value. The mean is a double, because in float too little would be
-/// left of a value that lies close to it. Unless it is `centred`, the mean and the padding are 0, which makes it rmsNorm.
-HALF_SIMD_ENTRY static void layerNorm(const VectorColumn& column, Index length, double epsilon, bool centred) {
+/// The moments are taken about a line's first value, so that floats do not cancel, and copies of it pad a joined line.
+/// Unless it is `centred`, the mean and the padding are 0, which makes it rmsNorm.
+HALF_LAZY HALF_SIMD_ENTRY static void layerNorm(const VectorColumn& column, Index length, double epsilon, bool centred) {
   float* const end = column.data + column.rows * column.stride;
-  const Index stride = column.stride;
-  const double padding = column.joined && centred ? static_cast<double>(column.rows * kLanes - length) : 0, first = column.data[0];
-  const auto count = static_cast<double>(length);
-  double means[kLanes], scales[kLanes];
-
-  DoublePair total{};
-  for (const float* x = column.data; centred && x != end; x += stride) addAsDoubles(read(x), total);
-  totalsOf(total, column.joined, means);
-  if (padding > 0) means[0] -= padding * first;
-  for (int lane = 0; lane < kLanes; ++lane)
-    means[lane] = column.joined && lane > 0 ? means[0] : means[lane] / opaque(count);
-  const DoublePair mean{load<Doubles>(means), load<Doubles>(means + kLanes / 2)};
-
-  DoublePair squares{}, wide;
+  const Index stride = column.stride, lines = column.joined ? 1 : kLanes;
+  const Floats origins = !centred ? Floats{} : column.joined ? splat(column.data[0]) : read(column.data);
+  DoublePair origin, wide, sum{}, square{};
+  toDoubles(origins, origin);
   for (const float* x = column.data; x != end; x += stride) {
     toDoubles(read(x), wide);
-    squares.low += (wide.low - mean.low) * (wide.low - mean.low);
-    squares.high += (wide.high - mean.high) * (wide.high - mean.high);
-  }
-  totalsOf(squares, column.joined, scales);
-  if (padding > 0) scales[0] -= padding * (first - means[0]) * (first - means[0]);
-  for (int lane = 0; lane < kLanes; ++lane) {
-    scales[lane] = column.joined && lane > 0 ? scales[0] : 1 / std::sqrt(scales[lane] / count + epsilon);
+    const Doubles low = pinned(wide.low - origin.low), high = pinned(wide.high - origin.high);
+    sum = {sum.low + low, sum.high + high};
+    square = {multiplyAdd(low, low, square.low), multiplyAdd(high, high, square.high)};
   }
 
-  const DoublePair scale{load<Doubles>(scales), load<Doubles>(scales + kLanes / 2)};
-  for (float* x = column.data; x != end; x += stride) {
-    toDoubles(read(x), wide);
-    const DoublePair result{(wide.low - mean.low) * scale.low, (wide.high - mean.high) * scale.high};
-    WideDoubles both;
-    __builtin_memcpy(&both, &result, sizeof both);
-    store(__builtin_convertvector(both, Floats), x);
+  double sums[kLanes], squares[kLanes];
+  float means[kLanes] = {}, meanRests[kLanes] = {}, scales[kLanes] = {};
+  totalsOf(sum, column.joined, sums);
+  totalsOf(square, column.joined, squares);
+  const auto count = static_cast<double>(length);
+  for (int i = 0; i < lines; ++i) {
+    using Line = Standardisation<float>;
+    const Line raw = centred ? Line::of({sums[i], squares[i], 0}, count, 1 / count, origins[i]) : Line{0, 0, squares[i] / count};
+    const Line line = raw.completed(epsilon);
+    means[i] = line.mean, meanRests[i] = line.meanRest, scales[i] = static_cast<float>(line.scale);
   }
+  const Floats mean = lanesOf(means, column), meanRest = lanesOf(meanRests, column), scale = lanesOf(scales, column);
+  for (float* x = column.data; x != end; x += stride) store(pinned(pinned(read(x) - mean) - meanRest) * scale, x);
 }

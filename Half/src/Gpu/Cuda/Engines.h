@@ -42,7 +42,7 @@ void multiply(Context& context, const Problem& problem, const Epilogue& epilogue
   if (hopper::available<Epilogue>(context.device())) {
     if (hopper::accepts(problem))
       return hopper::multiply(context, problem, epilogue, hopper::searchFor<Epilogue>(context, problem).best());
-    if (const auto estimate = unaligned::estimateFor<Epilogue>(context, problem); estimate && !reproducible())
+    if (const auto estimate = reproducible() ? std::nullopt : unaligned::estimateFor<Epilogue>(context, problem))
       return unaligned::multiply(context, problem, epilogue, estimate->tiling);
   }
   if constexpr (kHasGuards<Epilogue>) {

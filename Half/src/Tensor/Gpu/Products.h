@@ -65,12 +65,13 @@ void descendToProduct(Evaluation& evaluation, const Xpr& xpr, const Tree& tree, 
                                                     kRowOperand);
     } else {
       if constexpr (kIsEinsum<Xpr>) {
-        if (const LoneSums sums(shape); !reproducible() && sums.beatsMatrixCores())
-          return sums.assign<Product, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
-        const Throughput tiled = throughputOf<Epilogue<Product, Tree, NoHook, kInstructions<Tree>>>(evaluation);
-        if (!reproducible() &&
-            small::multiply<SmallCore, Product>(evaluation, shape, operands, tree, leaves, destination, tiled))
-          return;
+        if (!reproducible()) {
+          if (const LoneSums sums(shape); sums.beatsMatrixCores())
+            return sums.assign<Product, kInstructions<Tree>>(evaluation, operands, tree, leaves, destination);
+          const Throughput tiled = throughputOf<Epilogue<Product, Tree, NoHook, kInstructions<Tree>>>(evaluation);
+          if (small::multiply<SmallCore, Product>(evaluation, shape, operands, tree, leaves, destination, tiled))
+            return;
+        }
       }
       contract<Product, kInstructions<Tree>>(evaluation, shape, operands, tree, leaves, destination, hookOf(xpr),
                                              kRowOperand);

@@ -34,16 +34,13 @@ struct Sides {
   AxisList operandOrder[2], resultOrder;
 
   HALF_LAZY HALF_NOINLINE static std::optional<Sides> of(const ContractionIndices& shape) {
-    const auto sortedBy = [&](int TensorIndex::* axis) {
-      return axesSortedBy(shape.indices.size(), [&](int i) { return shape.indices[i].*axis; });
-    };
     // In the order of their axes: the free indices of each operand, the summed ones and the batch's.
     enum Role { kOfA, kOfB, kSummed, kBatch, kRoles };
     AxisList members[kRoles];
     Index extents[kRoles] = {1, 1, 1, 1};
     int first = -1;
     for (const bool summed : {false, true}) {
-      for (const int i : sortedBy(summed ? &TensorIndex::inA : &TensorIndex::inResult)) {
+      for (const int i : shape.sortedBy(summed ? &TensorIndex::inA : &TensorIndex::inResult)) {
         const TensorIndex& index = shape.indices[i];
         if (index.extent == 1 || index.summed() != summed) continue;
         if (index.lone() || index.extent == 0) return {};
