@@ -55,17 +55,23 @@ def seconds(command: list[str], text: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--eigen", type=Path, default=Path("/usr/include/eigen3"), help="Eigen's include folder")
-    flags = ["-std=c++17", "-O2", "-w", f"-I{ROOT}", "-isystem", str(parser.parse_args().eigen.resolve())]
+    parser.add_argument("--rounds", type=int, default=3, help="how often each file is compiled; the least time counts")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    flags = ["-std=c++17", "-O2", "-w", f"-I{ROOT}", "-isystem", str(arguments.eigen.resolve())]
     print("| Compiler | The file has | Half | `Eigen::half` | Ratio |\n|---|---|---|---|---|")
     for name, compiler, (our_header, their_header, parameters), body in CASES:
         if shutil.which(compiler[0]) is None:
             print(f"| {compiler[0]} | {name} | skipped: no such compiler | | |")
             continue
         function = f"void work({parameters}) {{ {body} }}" if body else ""
-        ours, theirs = (
-            seconds([*compiler, *flags], f"#include <{header}>\nusing H = {scalar};\n{function}\n")
+        texts = [
+            f"#include <{header}>\nusing H = {scalar};\n{function}\n"
             for header, scalar in ((our_header, "Half::half"), (their_header, "Eigen::half"))
-        )
+        ]
+        rounds = [[seconds([*compiler, *flags], text) for text in texts] for _ in range(arguments.rounds)]
+        ours, theirs = (min(times) for times in zip(*rounds, strict=True))
         print(f"| {compiler[0]} | {name} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |", flush=True)
 
 

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MPL-2.0
 // Reads the weights and the images, and saves the logits. The mathematics is in Network.h.
 
+#include "../common/Forward.h"
 #include "../common/Spell.h"
 #include "Model.h"
 
 #include <Half/IO>
-
-#include <cxxopts.hpp>
 
 #include <cmath>
 #include <cstdio>
@@ -87,19 +86,14 @@ void runProgram(int argc, char** argv) {
                            "Runs ResNet-18 forward, on the GPU if there is one.\n"
                            "WEIGHTS is the state of torchvision's resnet18, as safetensors. INPUT is a .npy file of\n"
                            "[images, channels, height, width], and OUTPUT one of float logits, [images, classes].\n");
-  options.custom_help("[OPTION...] WEIGHTS INPUT OUTPUT").set_width(110);
-  options.add_options("", {{"time", "then time this many passes", cxxopts::value<int>()->default_value("0"), "N"},
-                           {"cpu", "use the CPU even if there is a GPU"},
-                           {"h,help", "show this text"}});
-  const auto flags = options.parse(argc, argv);
-  if (flags.count("help") != 0) return static_cast<void>(std::fputs(options.help().c_str(), stdout));
+  const auto parsed = common::parseForward(options, argc, argv);
+  if (!parsed) return;
+  const cxxopts::ParseResult& flags = *parsed;
   const std::vector<std::string>& files = flags.unmatched();
-  if (files.size() != 3) throw std::invalid_argument("needs three files, WEIGHTS INPUT OUTPUT; see --help");
 
   const Host<4> input = Half::loadNpy<4, Eigen::RowMajor>(files[1], kStrict);
   if (input.size() == 0) throw Half::FileError(files[1], "is empty");
   const Job job = {Reader(files[0]).weights(input.dimension(1)), input.shuffle(kChannelsLast), flags["time"].as<int>()};
-  if (job.timedPasses < 0) throw std::invalid_argument("--time cannot be negative");
 
   std::optional<Result> result = flags["cpu"].as<bool>() ? std::nullopt : runOnGpu(job);
   if (!result) result = runOnCpu(job);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MPL-2.0
 // Reads the weights and the input, and saves the output. The mathematics is in Block.h.
 
+#include "../common/Forward.h"
 #include "../common/Spell.h"
 #include "Model.h"
 
 #include <Half/IO>
-
-#include <cxxopts.hpp>
 
 #include <cstdio>
 #include <stdexcept>
@@ -47,20 +46,15 @@ void runProgram(int argc, char** argv) {
                            "Runs a transformer block with causal attention forward, on the GPU if there is one.\n"
                            "WEIGHTS is the state of a torch.nn.TransformerEncoderLayer with norm_first and GELU, as\n"
                            "safetensors. INPUT and OUTPUT are .npy files of [batch, tokens, width].\n");
-  options.custom_help("[OPTION...] WEIGHTS INPUT OUTPUT").set_width(110);
-  options.add_options("", {{"heads", "attention heads", cxxopts::value<int>()->default_value("16"), "N"},
-                           {"time", "then time this many passes", cxxopts::value<int>()->default_value("0"), "N"},
-                           {"cpu", "use the CPU even if there is a GPU"},
-                           {"h,help", "show this text"}});
-  const auto flags = options.parse(argc, argv);
-  if (flags.count("help") != 0) return static_cast<void>(std::fputs(options.help().c_str(), stdout));
+  options.add_options()("heads", "attention heads", cxxopts::value<int>()->default_value("16"), "N");
+  const auto parsed = common::parseForward(options, argc, argv);
+  if (!parsed) return;
+  const cxxopts::ParseResult& flags = *parsed;
   const std::vector<std::string>& files = flags.unmatched();
-  if (files.size() != 3) throw std::invalid_argument("needs three files, WEIGHTS INPUT OUTPUT; see --help");
 
   Job job = {{}, Half::loadNpy<3, Eigen::RowMajor>(files[1]), flags["heads"].as<int>(), flags["time"].as<int>()};
   const Index width = job.input.dimension(2);
   if (job.input.size() == 0) throw Half::FileError(files[1], "is empty");
-  if (job.timedPasses < 0) throw std::invalid_argument("--time cannot be negative");
   if (job.heads < 1 || width % job.heads != 0) {
     throw std::invalid_argument("--heads " + std::to_string(job.heads) + " does not divide the input's width of " +
                                 std::to_string(width));

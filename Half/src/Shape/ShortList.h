@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
+#include <type_traits>
 #include <utility>
 
 namespace Half::HALF_ISA::internal {
@@ -27,7 +29,9 @@ class ShortList {
   }
   ShortList(const ShortList& other) { *this = other; }
   HALF_NOINLINE ShortList& operator=(const ShortList& other) {
-    if (this != &other) std::copy_n(other.items_, size_ = other.size_, items_);
+    static_assert(std::is_trivially_copyable_v<T>);
+    size_ = other.size_;
+    if (this != &other) std::memcpy(items_, other.items_, size_ * sizeof(T));
     return *this;
   }
 
