@@ -291,17 +291,18 @@ struct Kernel {
 
   HALF_KERNEL_FUNC void operator()() const {
     if constexpr (Core::kIsLastResort) {
-      drain<1>(loop.stageTile(), FloatTile{launchSharedMemory()}, 0);
+      const Schedule::Work work = loop.stageTile();
+      epilogue.template drain<1>(FloatTile{launchSharedMemory()}, work, shareOf(work));
     } else {
       const Schedule::Work work = loop.schedule.work(blockIndex(), 0);
-      loop.run(work, [&](const FloatTile& tile, int first) { drain<Epilogue::kDepth>(work, tile, first); });
+      loop.run(work, [&](const FloatTile& tile, int first) {
+        epilogue.drain(tile, work, shareOf(work).between(first, first + Core::kStagedColumns));
+      });
     }
   }
 
-  template <int N>
-  HALF_KERNEL_FUNC void drain(const Schedule::Work& work, const FloatTile& tile, int first) const {
-    const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
-    epilogue.template drain<N>(tile, work, share.between(first, first + Core::kStagedColumns));
+  HALF_KERNEL_FUNC auto shareOf(const Schedule::Work& work) const {
+    return epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
   }
 };
 
