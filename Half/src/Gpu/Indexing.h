@@ -38,11 +38,7 @@ struct Array {
 };
 
 /// The least e with 2^e >= n.
-constexpr int log2Up(Index n) {
-  int e = 0;
-  while ((Index{1} << e) < n) ++e;
-  return e;
-}
+constexpr int log2Up(Index n) { return n <= 1 ? 0 : 64 - __builtin_clzll(n - 1); }
 
 /// Divides any index by a positive constant with one multiplication (Granlund and Montgomery's method).
 struct Divider {
@@ -54,7 +50,9 @@ struct Divider {
   HALF_NOINLINE static Divider by(Index divisor) {
     __extension__ using Wide = unsigned __int128;
     const int shift = log2Up(divisor);
-    const auto reciprocal = static_cast<std::uint64_t>(((Wide{1} << (63 + shift)) + divisor - 1) / divisor);
+    // Most divisors are powers of two, and a launch has a dozen.
+    const auto reciprocal = static_cast<std::uint64_t>(
+        (divisor & (divisor - 1)) == 0 ? Wide{1} << 63 : ((Wide{1} << (63 + shift)) + divisor - 1) / divisor);
     return {divisor, reciprocal, static_cast<std::uint32_t>((reciprocal - 1) >> 32) + 1, shift};
   }
 

@@ -6,6 +6,7 @@
 
 #include "Runtime.h"
 
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -19,14 +20,14 @@ class PerDevice {
  public:
   template <class... Arguments>
   const T& get(int device, const Arguments&... arguments) {
+    if (const T* const known = find(device)) return *known;
     const std::lock_guard<std::mutex> lock(mutex_);
-    for (const Entry* entry = newest_; entry != nullptr; entry = entry->older) {
-      if (entry->device == device) return entry->value;
-    }
+    if (const T* const known = find(device)) return *known;
     const OnDevice there(device);
     const BesideCapture allowed;
-    newest_ = new Entry{newest_, device, T(arguments...)};
-    return newest_->value;
+    const Entry* const made = new Entry{newest_, device, T(arguments...)};
+    newest_ = made;
+    return made->value;
   }
 
  private:
@@ -36,8 +37,15 @@ class PerDevice {
     T value;
   };
 
+  /// Every launch asks several times, so this takes no lock.
+  const T* find(int device) const {
+    const Entry* entry = newest_;
+    while (entry != nullptr && entry->device != device) entry = entry->older;
+    return entry != nullptr ? &entry->value : nullptr;
+  }
+
   std::mutex mutex_;
-  const Entry* newest_ = nullptr;
+  std::atomic<const Entry*> newest_ = nullptr;
 };
 
 /// A pool of our own, because the default one returns its memory at every synchronisation, and that setting belongs to

@@ -39,6 +39,7 @@ struct Plan {
   Operand operands[2] = {};
   /// Whether the rows are not the destination's contiguous direction.
   bool transposesResult = false;
+  /// Left at 0 for a plain product.
   double clocks = 0;
 };
 
@@ -72,8 +73,10 @@ class Planner {
       plan.followsResult = choice >= 8;
       if (!complete(plan)) continue;
       // A plain aligned matrix product, the commonest call, is not worth the search.
+      if (choice == 0 && isPlain(plan)) return plan;
+      plan.clocks = estimate(plan);
       // Nor is one that is done before another launch could be.
-      if (choice == 0 && (isPlain(plan) || (unalignedClocks(plan) && plan.clocks < kLaunchClocks))) return plan;
+      if (choice == 0 && plan.clocks < kLaunchClocks && unalignedClocks(plan)) return plan;
       if (!winner || plan.clocks < winner->clocks) winner = plan;
     }
     // Repacking both operands always works.
@@ -214,7 +217,6 @@ class Planner {
     for (int i = 0; i < indices_.size(); ++i) {
       plan.transposesResult |= leading >= 0 && i != leading && !indices_[i].summed() && indices_[i].resultStride == 1;
     }
-    plan.clocks = estimate(plan);
     return true;
   }
 
