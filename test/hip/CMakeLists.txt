@@ -10,9 +10,6 @@ target_compile_options(hip_no_gpu PRIVATE --cuda-host-only)
 add_dependencies(half_gpu_tests hip_no_gpu)
 add_test(NAME hip_no_gpu COMMAND hip_no_gpu)
 set_tests_properties(hip_no_gpu PROPERTIES ENVIRONMENT HIP_VISIBLE_DEVICES=-1)
-if(TARGET half_demo)
-  add_dependencies(half_gpu_tests half_demo)
-endif()
 
 # Where hipcc is older than an architecture, a newer clang makes its code from the same headers and libraries, though it
 # cannot link a program.

@@ -161,10 +161,11 @@ struct MainLoop {
   Schedule schedule;
   int stages;
 
-  /// Calls `drain(tile, first)` whenever the columns from `first` on are staged.
-  template <class Drain>
-  HALF_KERNEL_FUNC void run(const Schedule::Work& work, Drain drain) const {
+  /// With `nullptr` for an epilogue, the tile is only staged.
+  template <class Epilogue>
+  HALF_KERNEL_FUNC Schedule::Work run([[maybe_unused]] const Epilogue& epilogue) const {
     char* const shared = launchSharedMemory();
+    const Schedule::Work work = schedule.work(blockIndex(), 0);
     Loader<Core> a(problem.a, work.row), b(problem.b, work.column);
     DepthCursor cursor(schedule, work.firstBlock);
     Core core(problem.a.depthMajor, problem.b.depthMajor, rowsFrom(problem.a, work.row),
@@ -232,16 +233,18 @@ struct MainLoop {
       syncBlock();
       core.stage(tile, first);
       syncBlock();
-      drain(FloatTile{tile}, first);
+      if constexpr (!std::is_null_pointer_v<Epilogue>) {
+        const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
+        epilogue.drain(FloatTile{tile}, work, share.between(first, first + Core::kStagedColumns));
+      }
     }
+    return work;
   }
 
   /// Leaves the whole tile at the start of shared memory. All epilogues share one copy of this.
   HALF_DEVICE HALF_NOINLINE Schedule::Work stageTile() const {
     static_assert(Core::kStagedColumns == kTileColumns);
-    const Schedule::Work work = schedule.work(blockIndex(), 0);
-    run(work, [](const FloatTile&, int) {});
-    return work;
+    return run(nullptr);
   }
 
   HALF_KERNEL_FUNC int depthAt(const DepthCursor& cursor) const {
@@ -292,17 +295,11 @@ struct Kernel {
   HALF_KERNEL_FUNC void operator()() const {
     if constexpr (Core::kIsLastResort) {
       const Schedule::Work work = loop.stageTile();
-      epilogue.template drain<1>(FloatTile{launchSharedMemory()}, work, shareOf(work));
+      const auto share = epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
+      epilogue.template drain<1>(FloatTile{launchSharedMemory()}, work, share);
     } else {
-      const Schedule::Work work = loop.schedule.work(blockIndex(), 0);
-      loop.run(work, [&](const FloatTile& tile, int first) {
-        epilogue.drain(tile, work, shareOf(work).between(first, first + Core::kStagedColumns));
-      });
+      loop.run(epilogue);
     }
-  }
-
-  HALF_KERNEL_FUNC auto shareOf(const Schedule::Work& work) const {
-    return epilogue.shareOf(work, kTileColumns, threadIndex(), Core::kThreads);
   }
 };
 
