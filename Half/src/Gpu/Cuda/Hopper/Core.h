@@ -19,7 +19,10 @@ HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& rin
   // The shuffle shows the compiler that the descriptors are the same for the whole warp.
   const auto panel = wordOfLane(threadIndex() / kWarpgroupThreads, 0) * kPanelBytes;
   Barrier previous = ring.emptied();
-  int block = 0;
+  MainLoop::Release release = loop.releaseOfLane();
+  // Or the compiler would work these out at each block, and a narrow tile waits for that.
+  asm volatile("" : "+r"(release.rank), "+r"(release.wanted));
+  int block = 0, releasing = 0;
   HALF_NO_UNROLL
   do {
     const Staged a = {descriptorOf(ring.operands() + panel, kPanelBytes), loop.problem.a.depthMajor},
@@ -29,7 +32,8 @@ HALF_KERNEL_FUNC void multiplyBlocks(const MainLoop& loop, Sums& sums, Ring& rin
     wgmma(Width<Columns>(), sums, a, b, block);
     // The block before this one is done; this one runs on while the next is awaited.
     awaitProducts<1>();
-    loop.release(previous, block > 0 ? 1 : 0);
+    previous.arriveAt(release.rank, releasing);
+    releasing = release.wanted;
     previous = ring.emptied();
     ring.advance();
   } while (++block < blocks);

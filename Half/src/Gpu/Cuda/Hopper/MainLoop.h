@@ -85,11 +85,20 @@ struct MainLoop {
     awaitEarlierKernels();
   }
 
+  /// A warp releases a stage in every block that it was multicast to, with a lane for each.
+  struct Release {
+    int rank, wanted;
+  };
+
+  HALF_KERNEL_FUNC Release releaseOfLane(int warps = 1) const {
+    const int lane = threadIndex() % 32, clusterM = tiling().clusterM;
+    return {clusterM > 1 ? lane & (clusterM - 1) : clusterRank(), lane < clusterM * warps};
+  }
+
   /// So many consumer warps are done with a stage.
   HALF_KERNEL_FUNC void release(Barrier emptied, int warps = 1) const {
-    const int lane = threadIndex() % 32;
-    emptied.arriveAt(tiling().clusterM > 1 ? lane & (tiling().clusterM - 1) : clusterRank(),
-                     lane < tiling().clusterM * warps);
+    const Release own = releaseOfLane(warps);
+    emptied.arriveAt(own.rank, own.wanted);
   }
 };
 
