@@ -170,6 +170,17 @@ TEST_CASE("half2 compares by lane, as a mask and as a whole") {
   CHECK(half2(2, 4) > pair);
 }
 
+template <class Result>
+Result appliedToFour(Result (*function)(half)) {
+  return function(half(4));
+}
+
+TEST_CASE("math functions are no templates, so their types can be deduced") {
+  const auto root = Half::sqrth;
+  CHECK(root(half(9)) == 3);
+  CHECK(appliedToFour(Half::log2) == 2);
+}
+
 #if defined(HALF_HAS_FLOAT16)
 TEST_CASE("_Float16 is exchanged bit for bit, and viewed in place") {
   __extension__ using Native = _Float16;

@@ -45,7 +45,8 @@
 #define HALF_NOINLINE __attribute__((noinline))
 
 // Makes a function a template, so that only a file that calls it compiles the templates that it uses. Without this,
-// including our headers would instantiate a thousand of them. It goes first, and its callers need it too.
+// including our headers would instantiate a thousand of them. It goes first, and its callers need it too. A public
+// function cannot have it, since a program may deduce its type.
 #define HALF_LAZY template <class = void>
 
 #endif  // HALF_BACKEND_MACROS_H

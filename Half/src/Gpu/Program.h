@@ -83,7 +83,7 @@ struct Slots<std::integer_sequence<int, At...>, T...> : Slot<At, T>... {};
 struct TakesPairs {};
 
 struct PairedTanh : TakesPairs {
-  HALF_LAZY HALF_KERNEL_FUNC half2 operator()(half2 a) const { return tanh(a); }
+  HALF_KERNEL_FUNC half2 operator()(half2 a) const { return tanh(a); }
 };
 
 /// A kernel that has a faster way to a functor's bits overloads this for the pack that it supplies.

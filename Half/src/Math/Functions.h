@@ -62,13 +62,9 @@ HALF_FUNC Bits standInFor(Int n) {
 
 }  // namespace HALF_ISA::internal::math
 
-#define HALF_UNARY(name, F)                                                           \
-  HALF_LAZY HALF_FUNC half name(half a) {                                             \
-    return half::fromBits(internal::math::compute<internal::math::F>(a.bits()));      \
-  }                                                                                   \
-  HALF_LAZY HALF_FUNC half2 name(half2 a) {                                           \
-    return half2::fromBits(internal::math::computePair<internal::math::F>(a.bits())); \
-  }
+#define HALF_UNARY(name, F)                                                                                    \
+  HALF_FUNC half name(half a) { return half::fromBits(internal::math::compute<internal::math::F>(a.bits())); } \
+  HALF_FUNC half2 name(half2 a) { return half2::fromBits(internal::math::computePair<internal::math::F>(a.bits())); }
 HALF_UNARY(exp, Exp)
 HALF_UNARY(exp2, Exp2)
 HALF_UNARY(exp10, Exp10)
@@ -105,10 +101,10 @@ HALF_FUNC constexpr half reciprocal(half a) { return half::fromBits(internal::kO
 HALF_FUNC constexpr half2 reciprocal(half2 a) { return half::fromBits(internal::kOne) / a; }
 
 #define HALF_BINARY(name, F)                                                                \
-  HALF_LAZY HALF_FUNC half name(half a, half b) {                                           \
+  HALF_FUNC half name(half a, half b) {                                                     \
     return half::fromBits(internal::math::evaluate<internal::math::F>(a.bits(), b.bits())); \
   }                                                                                         \
-  HALF_LAZY HALF_FUNC half2 name(half2 a, half2 b) { return {name(a.low(), b.low()), name(a.high(), b.high())}; }
+  HALF_FUNC half2 name(half2 a, half2 b) { return {name(a.low(), b.low()), name(a.high(), b.high())}; }
 HALF_BINARY(pow, Pow)
 HALF_BINARY(atan2, Atan2)
 HALF_BINARY(hypot, Hypot)
@@ -124,10 +120,10 @@ HALF_FUNC half pow(half a, Int n) {
 
 // C's way of naming the type in the function.
 HALF_FUNC constexpr half fabsh(half a) { return fabs(a); }
-HALF_LAZY HALF_FUNC half exph(half a) { return exp(a); }
-HALF_LAZY HALF_FUNC half logh(half a) { return log(a); }
-HALF_LAZY HALF_FUNC half sqrth(half a) { return sqrt(a); }
-HALF_LAZY HALF_FUNC half powh(half a, half b) { return pow(a, b); }
+HALF_FUNC half exph(half a) { return exp(a); }
+HALF_FUNC half logh(half a) { return log(a); }
+HALF_FUNC half sqrth(half a) { return sqrt(a); }
+HALF_FUNC half powh(half a, half b) { return pow(a, b); }
 
 }  // namespace Half
 

@@ -48,7 +48,7 @@ struct VectorisedFunctorTraits {
   enum { Cost = Instructions, PacketAccess = packet::kEnabled };
 };
 
-HALF_LAZY HALF_FUNC half cube(half a) { return half::fromBits(math::evaluate<math::Cube>(a.bits())); }
+HALF_FUNC half cube(half a) { return half::fromBits(math::evaluate<math::Cube>(a.bits())); }
 
 }  // namespace Half::HALF_ISA::internal
 
@@ -66,7 +66,7 @@ struct scalar_lgamma_op;
 #define HALF_FUNCTOR(name, function, Function, cost)                                               \
   template <>                                                                                      \
   struct scalar_##name##_op<Half::half> : Half::internal::UnaryFunctor<Half::internal::Function> { \
-    HALF_LAZY HALF_FUNC Half::half operator()(Half::half a) const { return Half::function(a); }    \
+    HALF_FUNC Half::half operator()(Half::half a) const { return Half::function(a); }              \
   };                                                                                               \
   template <>                                                                                      \
   struct functor_traits<scalar_##name##_op<Half::half>> : Half::internal::VectorisedFunctorTraits<cost> {};

@@ -36,7 +36,7 @@ namespace internal {
 
 template <>
 struct rsqrt_impl<Half::half> {
-  HALF_LAZY HALF_FUNC static Half::half run(Half::half a) { return Half::rsqrt(a); }
+  HALF_FUNC static Half::half run(Half::half a) { return Half::rsqrt(a); }
 };
 
 template <>

@@ -12,12 +12,12 @@
 namespace Eigen::internal {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
-#define HALF_OWN(name)                                                                \
-  template <class Scalar>                                                             \
-  struct name##_impl;                                                                 \
-  template <>                                                                         \
-  struct name##_impl<Half::half> {                                                    \
-    HALF_LAZY HALF_FUNC static Half::half run(Half::half a) { return Half::name(a); } \
+#define HALF_OWN(name)                                                      \
+  template <class Scalar>                                                   \
+  struct name##_impl;                                                       \
+  template <>                                                               \
+  struct name##_impl<Half::half> {                                          \
+    HALF_FUNC static Half::half run(Half::half a) { return Half::name(a); } \
   };
 #define HALF_THROUGH_DOUBLE(name)                                                 \
   template <class Scalar>                                                         \

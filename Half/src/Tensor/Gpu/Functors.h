@@ -16,11 +16,11 @@ struct PairedForm {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a parameter list and a type
-#define HALF_PAIRED(parameters, result, ...)                                        \
-  template <>                                                                       \
-  struct PairedForm<Eigen::internal::__VA_ARGS__> : TakesPairs {                    \
-    static PairedForm of(const Eigen::internal::__VA_ARGS__&) { return {}; }        \
-    HALF_LAZY HALF_KERNEL_FUNC half2 operator() parameters const { return result; } \
+#define HALF_PAIRED(parameters, result, ...)                                 \
+  template <>                                                                \
+  struct PairedForm<Eigen::internal::__VA_ARGS__> : TakesPairs {             \
+    static PairedForm of(const Eigen::internal::__VA_ARGS__&) { return {}; } \
+    HALF_KERNEL_FUNC half2 operator() parameters const { return result; }    \
   };
 HALF_PAIRED((half2 a, half2 b), a + b, scalar_sum_op<half, half>)
 HALF_PAIRED((half2 a, half2 b), a - b, scalar_difference_op<half, half>)
