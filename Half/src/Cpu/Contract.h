@@ -44,7 +44,9 @@ class ContractionPlan {
 
     // A long depth is cut into slabs, by the shape alone so that threads cannot change a bit. That gives threads work
     // when there are few outputs, and keeps any float from taking more than 16,384 terms.
-    Index slabs = !reproducible() && outputs <= 65536 && depth_ > 32768 ? lesser(64, divideUp(depth_, 16384)) : 1;
+    constexpr Index kFewOutputs = 65536, kSlabForThread = 16384, kMostSlabsForThreads = 64;
+    const bool forThreads = !reproducible() && outputs <= kFewOutputs && depth_ > 2 * kSlabForThread;
+    Index slabs = forThreads ? lesser(kMostSlabsForThreads, divideUp(depth_, kSlabForThread)) : 1;
     slabs = greater(slabs, divideUp(depth_, kLongestSlab));
     slabDepth_ = slabs == 1 ? depth_ : roundUp(divideUp(depth_, slabs), kStretch);
     if (slabCount() == 1) return computeBlocks(workers);
