@@ -12,8 +12,8 @@ constexpr Index kLimit = kOnHardware ? 1 << 19 : 1 << 15;
 using Line = std::vector<long double>;
 
 /// Applies `transform` to each line along the axis.
-template <int Layout, class Transform>
-Tensor<double, 3, Layout> byLines(const Tensor<half, 3, Layout>& x, Index axis, Transform transform) {
+template <class T, int Layout, class Transform>
+Tensor<double, 3, Layout> byLines(const Tensor<T, 3, Layout>& x, Index axis, Transform transform) {
   auto result = converted<double>(x);
   Index stride = 1;
   for (Index i = 0; i < 3; ++i) stride *= (Layout == ColMajor ? i < axis : i > axis) ? x.dimension(i) : 1;
@@ -125,36 +125,46 @@ TEST_BOTH_ORDERS("softmax treats masks, NaNs and infinities as promised") {
   }
 }
 
+void standardise(Line& line, float epsilon) {
+  long double sum = 0, squares = 0;
+  for (const long double value : line) sum += value;
+  for (long double& value : line) value -= sum / line.size(), squares += value * value;
+  for (long double& value : line) value /= std::sqrt(squares / line.size() + epsilon);
+}
+
 TEST_BOTH_ORDERS("layerNorm is within one ulp, however large the mean") {
   Seeded random(33);
   forShapes(random, [&](const Shape<3>& extents, Index axis) {
     const float centre = random.between(0, 1) == 0 ? 0 : 2000, epsilon = 1e-5F;
     const auto x = random.uniform<3, Layout::value>(extents, centre - 0.6F, centre + 0.6F);
-    const auto expected = byLines(x, axis, [&](Line& line) {
-      long double sum = 0, squares = 0;
-      for (const long double value : line) sum += value;
-      for (long double& value : line) value -= sum / line.size(), squares += value * value;
-      for (long double& value : line) value /= std::sqrt(squares / line.size() + epsilon);
-    });
+    const auto expected = byLines(x, axis, [&](Line& line) { standardise(line, epsilon); });
     Placed device(x, random.between(0, 1) * random.between(0, 7));
     const auto result = onGpu(Half::layerNorm(*device, axis, epsilon), x);
     CHECK_ONE_ULP(result, expected);
+    const auto wide = Half::layerNorm(device->template cast<float>(), axis, epsilon);
+    CHECK_ONE_ULP(onGpu(wide.template cast<half>(), x), expected);
     device->device(gpu()) = Half::layerNorm(*device, axis, epsilon);
     CHECK_SAME(device.download(), result);
   });
 }
 
-TEST_CASE("layerNorm takes floats whose variance is no float") {
-  // Each line alternates between two values, and so becomes -1 and 1.
-  for (const Index inner : {1, 19}) {
-    Tensor<float, 2, Eigen::ColMajor> x(inner, 1002);
-    for (Index i = 0; i < x.size(); ++i) x(i) = i / inner % 2 == 0 ? 1e30F : 3e30F;
-    Placed device(x);
-    const auto y = onGpu(Half::layerNorm(*device, 1), x);
-    int wrong = 0;
-    for (Index i = 0; i < y.size(); ++i) wrong += !(std::abs(y(i) - (i / inner % 2 == 0 ? -1.0 : 1.0)) < 0x1p-20);
-    CHECK(wrong == 0);
-  }
+TEST_CASE("layerNorm takes floats that differ in their last bits, or whose variance is no float") {
+  Seeded random(34);
+  // The last lies astride a power of two.
+  const struct {
+    float centre, step;
+  } kinds[] = {{12345678, 1}, {-3e30F, 1e29F}, {0x1p40F, 0x1p16F}};
+  forShapes(random, [&](const Shape<3>& extents, Index axis) {
+    for (const auto& kind : kinds) {
+      constexpr float kEpsilon = 1e-5F;
+      Tensor<float, 3, ColMajor> x(extents);
+      for (Index i = 0; i < x.size(); ++i) x(i) = kind.centre + kind.step * static_cast<float>(random.between(-2, 2));
+      const auto expected = byLines(x, axis, [&](Line& line) { standardise(line, kEpsilon); });
+      const auto near = [](double a, double b) { return std::abs(a - b) <= 0x1p-20 * std::max(1.0, std::abs(b)); };
+      Placed device(x);
+      CHECK_EQ(firstDifference(onGpu(Half::layerNorm(*device, axis, kEpsilon), x), expected, near), std::string());
+    }
+  });
 }
 
 }  // namespace

@@ -77,21 +77,13 @@ struct Softmax {
   }
 };
 
-/// Its state is `Moments` without the rest, which no line is long enough to need, and which every team would merge.
-template <class T>
-struct LayerNorm {
-  using Input = T;
+/// The moments of halves, widened or not. No line is long enough to need their rest, which every team would merge.
+struct SummingHalves {
   struct State {
     double sum, squares;
   };
-  using Output = Standardisation<T>;
 
-  float epsilon;
-
-  static HALF_FUNC State identity() { return {0, 0}; }
-  static HALF_FUNC T neutral() { return T(0); }
-
-  template <int N>
+  template <class T, int N>
   static HALF_KERNEL_FUNC void add(State& state, const Array<T, N>& values, Index, Index) {
     HALF_UNROLL
     for (int j = 0; j < N; ++j) {
@@ -104,13 +96,45 @@ struct LayerNorm {
     state = {state.sum + other.sum, state.squares + other.squares};
   }
 
+  static HALF_KERNEL_FUNC Moments momentsOf(const State& state) { return {state.sum, state.squares, 0}; }
+};
+
+/// The moments of any floats. A square has 48 bits, so a double sums only a few alike ones exactly.
+struct SummingFloats {
+  using State = Moments;
+  static constexpr int kExactSquares = 16;
+
+  template <int N>
+  static HALF_KERNEL_FUNC void add(State& state, const Array<float, N>& values, Index, Index) {
+    static_assert(N <= kExactSquares);
+    Moments few = {};
+    HALF_UNROLL
+    for (int j = 0; j < N; ++j) few.add(values[j]);
+    state.merge(few);
+  }
+
+  static HALF_KERNEL_FUNC void merge(State& state, const State& other) { state.merge(other); }
+  static HALF_KERNEL_FUNC Moments momentsOf(const State& state) { return state; }
+};
+
+template <class T, class Summing>
+struct LayerNorm : Summing {
+  using Input = T;
+  using State = typename Summing::State;
+  using Output = Standardisation<T>;
+
+  float epsilon;
+
+  static HALF_FUNC State identity() { return {}; }
+  static HALF_FUNC T neutral() { return T(0); }
+
   static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
     const auto n = static_cast<double>(length);
     // Two of Newton's steps take fewer instructions than a division.
     double reciprocal = quickReciprocal(static_cast<float>(n));
     HALF_UNROLL
     for (int step = 0; step < 2; ++step) reciprocal = ::fma(reciprocal, ::fma(-n, reciprocal, 1.0), reciprocal);
-    return Output::of({state.sum, state.squares, 0}, n, reciprocal);
+    return Output::of(Summing::momentsOf(state), n, reciprocal);
   }
 
   HALF_KERNEL_FUNC Output complete(const Output& line) const { return line.completed(epsilon); }

@@ -68,7 +68,8 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
   auto gpuNormaliser() const {
     if constexpr (Kind == Normalisation::LayerNorm) {
-      return gpu::LayerNorm<Scalar>{static_cast<float>(epsilon)};
+      using Summing = std::conditional_t<gpu::holdsHalves<X>(), gpu::SummingHalves, gpu::SummingFloats>;
+      return gpu::LayerNorm<Scalar, Summing>{{}, static_cast<float>(epsilon)};
     } else if constexpr (Kind == Normalisation::RmsNorm) {
       return gpu::RmsNorm<Scalar>{static_cast<float>(epsilon)};
     } else {
