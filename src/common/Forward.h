@@ -19,7 +19,7 @@ inline std::optional<cxxopts::ParseResult> parseForward(cxxopts::Options& option
   options.add_options("", {{"time", "then time this many passes", cxxopts::value<int>()->default_value("0"), "N"},
                            {"cpu", "use the CPU even if there is a GPU"},
                            {"h,help", "show this text"}});
-  const auto flags = options.parse(argc, argv);
+  auto flags = options.parse(argc, argv);
   if (flags.count("help") != 0) {
     std::fputs(options.help().c_str(), stdout);
     return {};
