@@ -193,7 +193,7 @@ class Reduction {
       lanes.template conclude<Reducer::kConclusion>(rows, terms_, out);
     } else {
       lanes.reset(rows.width);
-      lanes.add(rows.data, rows.stride, rows.count, rows.width, 0);
+      lanes.add(rows, 0);
       for (Index i = 0; i < rows.width; ++i) {
         State state = Reducer::start();
         lanes.drain(i, state, 0, 1);
@@ -236,10 +236,13 @@ class Reduction {
     for (Index row = 0; row < rows; row += group, offset += group * stride) {
       const Index count = lesser(group, rows - row);
       if (source_.data != nullptr || stride == width) {
-        lanes.add(source_.read(offset, count * width, buffer), stride, count, width, held + row);
+        // Below these rows are the next to be read or, after a tile's last, beside its first.
+        const bool endsTile = row + count == rows && stride != width;
+        const Index ahead = endsTile ? width - row * stride : greater(count * stride, kRowAhead);
+        lanes.add({source_.read(offset, count * width, buffer), stride, count, width, ahead}, held + row);
       } else {
         for (Index r = 0; r < count; ++r) source_.fill(offset + r * stride, width, buffer + r * width);
-        lanes.add(buffer, width, count, width, held + row);
+        lanes.add({buffer, width, count, width}, held + row);
       }
     }
   }

@@ -97,6 +97,10 @@ HALF_FUNC double concluded(double total, double count) {
 struct Rows {
   const half* data;
   Index stride, count, width;
+  /// From each value to one that will be read soon, and is prefetched.
+  Index ahead = kRowAhead;
+
+  const half* at(Index row, Index column) const { return data + row * stride + column; }
 };
 
 /// How values map to an Extremum's keys.

@@ -20,19 +20,19 @@ HALF_SIMD static Floats scaleOf(Floats n) {
 }
 
 /// Takes whole vectors of columns, and returns how far it got.
-HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(const half* data, Index stride, Index rows, Index width, float* tops,
-                                       double* sums) {
+HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(Rows rows, float* tops, double* sums) {
   Index column = 0;
-  for (; column + kLanes <= width; column += kLanes) {
+  for (; column + kLanes <= rows.width; column += kLanes) {
     const Floats before = read(tops + column);
     Floats top = before;
-    for (Index row = 0; row < rows; ++row) top = larger(termsOf(data + row * stride + column).whole, top);
+    for (Index row = 0; row < rows.count; ++row) top = larger(termsOf(rows.at(row, column)).whole, top);
     DoublePair total;
     toDoubles(scaleOf(before - top), total);
     total.low *= load<Doubles>(sums + column);
     total.high *= load<Doubles>(sums + column + kLanes / 2);
-    for (Index row = 0; row < rows; ++row) {
-      const Terms terms = termsOf(data + row * stride + column);
+    for (Index row = 0; row < rows.count; ++row) {
+      prefetch(rows.at(row, column), rows.ahead);
+      const Terms terms = termsOf(rows.at(row, column));
       addAsDoubles(exponential(terms.fraction * static_cast<float>(PowerSum::kLn2)) * scaleOf(terms.whole - top), total);
     }
     store(top, tops + column);

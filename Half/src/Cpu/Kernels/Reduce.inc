@@ -100,9 +100,10 @@ HALF_SIMD static Doubles foldLanes(Doubles totals, Doubles x) {
 }
 
 template <Fold How>
-HALF_SIMD static void foldDown(const half* data, Index stride, Index rows, DoublePair& totals) {
-  for (; rows > 0; --rows, data += stride) {
-    prefetch(data, kRowAhead);
+HALF_SIMD static void foldDown(const Rows& rows, Index column, DoublePair& totals) {
+  const half* data = rows.data + column;
+  for (Index left = rows.count; left > 0; --left, data += rows.stride) {
+    prefetch(data, rows.ahead);
     DoublePair x;
     widen(data, x);
     totals = {foldLanes<How>(totals.low, x.low), foldLanes<How>(totals.high, x.high)};
@@ -110,11 +111,11 @@ HALF_SIMD static void foldDown(const half* data, Index stride, Index rows, Doubl
 }
 
 template <Fold How>
-HALF_SIMD_ENTRY static Index foldRows(const half* data, Index stride, Index rows, Index width, double* totals) {
+HALF_SIMD_ENTRY static Index foldRows(Rows rows, double* totals) {
   Index column = 0;
-  for (; column + kLanes <= width; column += kLanes) {
+  for (; column + kLanes <= rows.width; column += kLanes) {
     DoublePair lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
-    foldDown<How>(data + column, stride, rows, lanes);
+    foldDown<How>(rows, column, lanes);
     store(lanes.low, totals + column);
     store(lanes.high, totals + column + kLanes / 2);
   }
@@ -166,7 +167,7 @@ HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, doubl
     if (rows.count == 0) {
       lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
     } else {
-      foldDown<How>(rows.data + column, rows.stride, rows.count, lanes);
+      foldDown<How>(rows, column, lanes);
     }
     write(toFloats<Out>(concludeLanes<What>(lanes.low, count), concludeLanes<What>(lanes.high, count)), out + column);
   }
@@ -257,14 +258,13 @@ HALF_SIMD_ENTRY static Index skipBelow(const half* data, Index count, KeyRule ru
   return i;
 }
 
-HALF_SIMD_ENTRY static Index raiseKeys(const half* data, Index stride, Index rows, Index width, KeyRule rule,
-                                       std::int16_t* keys) {
+HALF_SIMD_ENTRY static Index raiseKeys(Rows rows, KeyRule rule, std::int16_t* keys) {
   Index column = 0;
-  for (; column + kKeyLanes <= width; column += kKeyLanes) {
+  for (; column + kKeyLanes <= rows.width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column);
-    for (Index row = 0; row < rows; ++row) {
-      prefetch(data + row * stride + column, kRowAhead);
-      best = larger(best, readKeys(data + row * stride + column, rule));
+    for (Index row = 0; row < rows.count; ++row) {
+      prefetch(rows.at(row, column), rows.ahead);
+      best = larger(best, readKeys(rows.at(row, column), rule));
     }
     store(best, keys + column);
   }
@@ -272,13 +272,14 @@ HALF_SIMD_ENTRY static Index raiseKeys(const half* data, Index stride, Index row
 }
 
 /// Also records in `steps` the row, counted from `firstStep`, that first held each key; the two zeros are one key.
-HALF_SIMD_ENTRY static Index raiseKeysAndSteps(const half* data, Index stride, Index rows, Index width, KeyRule rule,
-                                               Index firstStep, std::int16_t* keys, std::int16_t* steps) {
+HALF_SIMD_ENTRY static Index raiseKeysAndSteps(Rows rows, KeyRule rule, Index firstStep, std::int16_t* keys,
+                                               std::int16_t* steps) {
   Index column = 0;
-  for (; column + kKeyLanes <= width; column += kKeyLanes) {
+  for (; column + kKeyLanes <= rows.width; column += kKeyLanes) {
     auto best = load<Shorts>(keys + column), where = load<Shorts>(steps + column);
-    for (Index row = 0; row < rows; ++row) {
-      const Shorts ordered = readKeys(data + row * stride + column, rule);
+    for (Index row = 0; row < rows.count; ++row) {
+      prefetch(rows.at(row, column), rows.ahead);
+      const Shorts ordered = readKeys(rows.at(row, column), rule);
       const Shorts key = choose(ordered == splatKey(-1), Shorts{}, ordered);
       where = choose(key > best, splatKey(static_cast<int>(firstStep + row)), where);
       best = larger(best, key);

@@ -38,12 +38,12 @@ struct ExtremumReducer {
       for (Index i = 0; i < width; ++i) keys[i] = kEmptyKey;
     }
 
-    void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
+    void add(const Rows& rows, Index /*firstRow*/) {
       Index i = 0;
-      dispatch([&](auto target) { i = target.raiseKeys(data, stride, rows, width, rule(), keys); });
-      for (; i < width; ++i) {
+      dispatch([&](auto target) { i = target.raiseKeys(rows, rule(), keys); });
+      for (; i < rows.width; ++i) {
         State best{keys[i]};
-        for (Index row = 0; row < rows; ++row) best.add(data[row * stride + i]);
+        for (Index row = 0; row < rows.count; ++row) best.add(*rows.at(row, i));
         keys[i] = best.key;
       }
     }
@@ -89,14 +89,12 @@ struct ArgExtremumReducer {
       for (Index i = 0; i < width; ++i) keys[i] = kIgnoredNaNKey, rowOfKey[i] = 0;
     }
 
-    void add(const half* data, Index stride, Index rows, Index width, Index firstRow) {
+    void add(const Rows& rows, Index firstRow) {
       Index i = 0;
-      dispatch([&](auto target) {
-        i = target.raiseKeysAndSteps(data, stride, rows, width, Values::rule(), firstRow, keys, rowOfKey);
-      });
-      for (; i < width; ++i) {
+      dispatch([&](auto target) { i = target.raiseKeysAndSteps(rows, Values::rule(), firstRow, keys, rowOfKey); });
+      for (; i < rows.width; ++i) {
         State best{rowOfKey[i], keys[i]};
-        for (Index row = 0; row < rows; ++row) best.add(data[row * stride + i], firstRow + row);
+        for (Index row = 0; row < rows.count; ++row) best.add(*rows.at(row, i), firstRow + row);
         keys[i] = best.key;
         rowOfKey[i] = static_cast<std::int16_t>(best.index);
       }

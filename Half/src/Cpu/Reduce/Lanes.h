@@ -13,7 +13,7 @@ namespace Half::HALF_ISA::internal::cpu {
 //   add(state, value, position)                 one value; this much also works in device code
 //   addRun(state, data, count, position)        consecutive values of one output
 //   Lanes                                       narrow accumulators for consecutive outputs, good for kMaxRows rows:
-//                                               reset(width), add(data, stride, rows, width, firstRow), and
+//                                               reset(width), add(rows, firstRow), and
 //                                               drain(lane, state, position of row 0, positions from row to row)
 //   kConcludesUpTo, kConclusion                 if not 0, the most terms whose result may be rounded from one double
 
@@ -36,7 +36,7 @@ struct DoubleLanes {
     dispatch([&](auto target) { i = target.template concludeRows<How, What>(totals, rows, terms, out); });
     for (; i < rows.width; ++i) {
       double total = rows.count == 0 ? totals[i] : 0;
-      for (Index row = 0; row < rows.count; ++row) total = folded<How>(total, rows.data[row * rows.stride + i]);
+      for (Index row = 0; row < rows.count; ++row) total = folded<How>(total, *rows.at(row, i));
       out[i] = static_cast<Out>(concluded<What>(total, terms));
     }
   }
@@ -45,11 +45,11 @@ struct DoubleLanes {
     for (Index i = 0; i < width; ++i) totals[i] = How == Fold::Product ? 1 : 0;
   }
 
-  void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
+  void add(const Rows& rows, Index /*firstRow*/) {
     Index i = 0;
-    dispatch([&](auto target) { i = target.template foldRows<How>(data, stride, rows, width, totals); });
-    for (; i < width; ++i) {
-      for (Index row = 0; row < rows; ++row) totals[i] = folded<How>(totals[i], data[row * stride + i]);
+    dispatch([&](auto target) { i = target.template foldRows<How>(rows, totals); });
+    for (; i < rows.width; ++i) {
+      for (Index row = 0; row < rows.count; ++row) totals[i] = folded<How>(totals[i], *rows.at(row, i));
     }
   }
 };

@@ -37,7 +37,7 @@ struct ProductReducer {
       const Index rows = lesser(Lanes::kMaxRows, count / kWidth);
       Lanes lanes;
       lanes.reset(kWidth);
-      lanes.add(data, kWidth, rows, kWidth, 0);
+      lanes.add({data, kWidth, rows, kWidth}, 0);
       for (Index lane = 0; lane < kWidth; ++lane) lanes.drain(lane, state, 0, 0);
       data += rows * kWidth;
       count -= rows * kWidth;

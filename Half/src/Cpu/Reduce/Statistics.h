@@ -23,7 +23,7 @@ void addAsRows(typename Reducer::State& state, const half* data, Index count) {
     typename Reducer::Lanes lanes;
     lanes.reset(kWidth);
     for (Index row = 0; row < rows; row += kRowsAtOnce) {
-      lanes.add(data + done + row * kWidth, kWidth, lesser(kRowsAtOnce, rows - row), kWidth, row);
+      lanes.add({data + done + row * kWidth, kWidth, lesser(kRowsAtOnce, rows - row), kWidth}, row);
     }
     for (Index lane = 0; lane < kWidth; ++lane) lanes.drain(lane, state, 0, 0);
     done += rows * kWidth;
@@ -51,9 +51,9 @@ struct DispersionReducer {
     DoubleLanes<Fold::SumOfSquares> squares;
 
     void reset(Index width) { sums.reset(width), squares.reset(width); }
-    void add(const half* data, Index stride, Index rows, Index width, Index firstRow) {
-      sums.add(data, stride, rows, width, firstRow);
-      squares.add(data, stride, rows, width, firstRow);
+    void add(const Rows& rows, Index firstRow) {
+      sums.add(rows, firstRow);
+      squares.add(rows, firstRow);
     }
     void drain(Index lane, State& state, Index /*position*/, Index /*step*/) const {
       state.merge({sums.totals[lane], squares.totals[lane], 0});
@@ -88,12 +88,12 @@ struct LogSumExpReducer {
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) sums[i] = 0, tops[i] = PowerSum::kBelowAll;
     }
-    HALF_LAZY void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
+    HALF_LAZY void add(const Rows& rows, Index /*firstRow*/) {
       Index i = 0;
-      dispatch([&](auto target) { i = target.addPowers(data, stride, rows, width, tops, sums); });
-      for (; i < width; ++i) {
+      dispatch([&](auto target) { i = target.addPowers(rows, tops, sums); });
+      for (; i < rows.width; ++i) {
         State state = {sums[i], tops[i]};
-        for (Index row = 0; row < rows; ++row) LogSumExpReducer::add(state, data[row * stride + i], 0);
+        for (Index row = 0; row < rows.count; ++row) LogSumExpReducer::add(state, *rows.at(row, i), 0);
         sums[i] = state.sum, tops[i] = state.top;
       }
     }

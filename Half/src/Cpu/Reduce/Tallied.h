@@ -35,9 +35,9 @@ struct TalliedReducer {
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) states[i] = start();
     }
-    void add(const half* data, Index stride, Index rows, Index width, Index /*firstRow*/) {
-      for (Index i = 0; i < width; ++i) {
-        for (Index row = 0; row < rows; ++row) states[i].add(data[row * stride + i]);
+    void add(const Rows& rows, Index /*firstRow*/) {
+      for (Index i = 0; i < rows.width; ++i) {
+        for (Index row = 0; row < rows.count; ++row) states[i].add(*rows.at(row, i));
       }
     }
     void drain(Index lane, State& state, Index /*position*/, Index /*step*/) const { state.merge(states[lane]); }
