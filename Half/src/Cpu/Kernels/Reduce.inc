@@ -110,16 +110,24 @@ HALF_SIMD static void foldDown(const Rows& rows, Index column, DoublePair& total
   }
 }
 
+HALF_SIMD static DoublePair loadPair(const double* from) {
+  return {load<Doubles>(from), load<Doubles>(from + kLanes / 2)};
+}
+
+/// The last vector ends with the rows, and so may overlap the one before. It starts from the same totals as that.
 template <Fold How>
 HALF_SIMD_ENTRY static Index foldRows(Rows rows, double* totals) {
-  Index column = 0;
-  for (; column + kLanes <= rows.width; column += kLanes) {
-    DoublePair lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
+  if (rows.width < kLanes) return 0;
+  const Index last = rows.width - kLanes;
+  const DoublePair lastTotals = loadPair(totals + last);
+  for (Index next = 0; next < rows.width; next += kLanes) {
+    const Index column = lesser(next, last);
+    DoublePair lanes = column == last ? lastTotals : loadPair(totals + column);
     foldDown<How>(rows, column, lanes);
     store(lanes.low, totals + column);
     store(lanes.high, totals + column + kLanes / 2);
   }
-  return column;
+  return rows.width;
 }
 
 template <Conclusion What>
@@ -165,7 +173,7 @@ HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, doubl
     }
     DoublePair lanes = {};
     if (rows.count == 0) {
-      lanes = {load<Doubles>(totals + column), load<Doubles>(totals + column + kLanes / 2)};
+      lanes = loadPair(totals + column);
     } else {
       foldDown<How>(rows, column, lanes);
     }
@@ -258,9 +266,11 @@ HALF_SIMD_ENTRY static Index skipBelow(const half* data, Index count, KeyRule ru
   return i;
 }
 
+/// The last vector may overlap the one before, since a value that comes twice changes nothing.
 HALF_SIMD_ENTRY static Index raiseKeys(Rows rows, KeyRule rule, std::int16_t* keys) {
-  Index column = 0;
-  for (; column + kKeyLanes <= rows.width; column += kKeyLanes) {
+  if (rows.width < kKeyLanes) return 0;
+  for (Index next = 0; next < rows.width; next += kKeyLanes) {
+    const Index column = lesser(next, rows.width - kKeyLanes);
     auto best = load<Shorts>(keys + column);
     for (Index row = 0; row < rows.count; ++row) {
       prefetch(rows.at(row, column), rows.ahead);
@@ -268,14 +278,15 @@ HALF_SIMD_ENTRY static Index raiseKeys(Rows rows, KeyRule rule, std::int16_t* ke
     }
     store(best, keys + column);
   }
-  return column;
+  return rows.width;
 }
 
 /// Also records in `steps` the row, counted from `firstStep`, that first held each key; the two zeros are one key.
 HALF_SIMD_ENTRY static Index raiseKeysAndSteps(Rows rows, KeyRule rule, Index firstStep, std::int16_t* keys,
                                                std::int16_t* steps) {
-  Index column = 0;
-  for (; column + kKeyLanes <= rows.width; column += kKeyLanes) {
+  if (rows.width < kKeyLanes) return 0;
+  for (Index next = 0; next < rows.width; next += kKeyLanes) {
+    const Index column = lesser(next, rows.width - kKeyLanes);
     auto best = load<Shorts>(keys + column), where = load<Shorts>(steps + column);
     for (Index row = 0; row < rows.count; ++row) {
       prefetch(rows.at(row, column), rows.ahead);
@@ -287,5 +298,5 @@ HALF_SIMD_ENTRY static Index raiseKeysAndSteps(Rows rows, KeyRule rule, Index fi
     store(best, keys + column);
     store(where, steps + column);
   }
-  return column;
+  return rows.width;
 }
