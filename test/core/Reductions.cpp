@@ -77,6 +77,22 @@ TEST_CASE_TEMPLATE("reductions of any shape, stride and expression match double"
   }
 }
 
+TEST_CASE("rows are reduced in any number, whatever the last vector or group of them holds") {
+  Generator random(5);
+  for (const Index fewest : {1, 1020}) {
+    for (Index rows = fewest; rows < fewest + 135; ++rows) {
+      Matrix a(rows, 43);
+      random.fillBits(a, 17);
+      const Exact exact = exactly(a), sums = exact.rowwise().sum(), minima = exact.rowwise().minCoeff();
+      CAPTURE(rows);
+      forEachTarget([&] {
+        CHECK(countWrong(Vector(a.rowwise().sum()), sums) == 0);
+        CHECK(countWrong(Vector(a.rowwise().minCoeff()), minima) == 0);
+      });
+    }
+  }
+}
+
 TEST_CASE("reductions of fixed size match double") {
   Generator random(2);
   Eigen::Matrix<half, 3, 4> small;

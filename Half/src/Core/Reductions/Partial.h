@@ -80,23 +80,26 @@ class PartialEvaluator : public Eigen::internal::evaluator_base<Partial> {
     constexpr int kSize = Eigen::internal::unpacket_traits<Packet>::size;
     if (index < first_ || index + kSize > end_) {
       const bool follows = index >= first_ && index <= end_;
-      compute(index, index + (follows ? cpu::kMaxLanes : kSize));
+      compute(index, index + (follows ? cpu::kMaxLanes : cpu::greater(kSize, kFewest)));
     }
     return Eigen::internal::ploadu<Packet>(results_ + (index - first_));
   }
 
  private:
   static constexpr bool kAlongLines = kVertical != Reader<Input>::kRowMajor;
+  /// Across lines, a cache line's worth of results costs no more than one.
+  static constexpr Index kFewest = kAlongLines ? 1 : 64;
 
   void computeFrom(Index index) const {
-    // Across lines, a cache line's worth of results costs no more than one.
-    const Index group = index == end_ ? cpu::kMaxLanes : kAlongLines ? 1 : 64;
+    const Index group = index == end_ ? cpu::kMaxLanes : kFewest;
     compute(index == end_ ? index : index - index % group, index - index % group + group);
   }
 
   HALF_NOINLINE void compute(Index first, Index end) const {
     first_ = first;
-    end_ = cpu::lesser(kVertical ? input_.cols() : input_.rows(), end);
+    // A few more results are not left to a pass of their own.
+    const Index size = kVertical ? input_.cols() : input_.rows();
+    end_ = size - end < kFewest && size - first <= cpu::kMaxLanes ? size : end;
     const Reader<Input> reader(input_, evaluator_);
     cpu::ReductionShape shape;
     shape.append(kAlongLines ? reader.length : end_ - first_, 1, kAlongLines);
