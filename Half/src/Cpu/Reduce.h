@@ -194,7 +194,7 @@ class Reduction {
     } else {
       lanes.reset(rows.width);
       lanes.add(rows, 0);
-      for (Index i = 0; i < rows.width; ++i) {
+      for (Index i = 0, width = rows.width; i < width; ++i) {
         State state = Reducer::start();
         lanes.drain(i, state, 0, 1);
         out[i] = finish(state);
@@ -233,12 +233,12 @@ class Reduction {
     alignas(64) half buffer[kBufferSize];
     // Few enough streams for the prefetcher.
     const Index group = source_.data != nullptr ? 8 : lesser(8, kBufferSize / width);
+    // Along a row lies the next tile. Of many rows, that would leave the cache unread, so the next group is prefetched.
+    constexpr Index kRowsInCache = 128;
+    const Index ahead = rows <= kRowsInCache ? kRowAhead : greater(group * stride, kRowAhead);
     for (Index row = 0; row < rows; row += group, offset += group * stride) {
       const Index count = lesser(group, rows - row);
       if (source_.data != nullptr || stride == width) {
-        // Below these rows are the next to be read or, after a tile's last, beside its first.
-        const bool endsTile = row + count == rows && stride != width;
-        const Index ahead = endsTile ? width - row * stride : greater(count * stride, kRowAhead);
         lanes.add({source_.read(offset, count * width, buffer), stride, count, width, ahead}, held + row);
       } else {
         for (Index r = 0; r < count; ++r) source_.fill(offset + r * stride, width, buffer + r * width);

@@ -20,7 +20,7 @@ HALF_SIMD static Floats scaleOf(Floats n) {
 }
 
 /// Takes whole vectors of columns, and returns how far it got.
-HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(Rows rows, float* tops, double* sums) {
+HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(const Rows& rows, float* tops, double* sums) {
   Index column = 0;
   for (; column + kLanes <= rows.width; column += kLanes) {
     const Floats before = read(tops + column);

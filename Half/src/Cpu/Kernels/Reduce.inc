@@ -114,19 +114,24 @@ HALF_SIMD static DoublePair loadPair(const double* from) {
   return {load<Doubles>(from), load<Doubles>(from + kLanes / 2)};
 }
 
-/// The last vector ends with the rows, and so may overlap the one before. It starts from the same totals as that.
 template <Fold How>
-HALF_SIMD_ENTRY static Index foldRows(Rows rows, double* totals) {
+HALF_SIMD static void foldVectorOfRows(const Rows& rows, Index column, DoublePair lanes, double* totals) {
+  foldDown<How>(rows, column, lanes);
+  store(lanes.low, totals + column);
+  store(lanes.high, totals + column + kLanes / 2);
+}
+
+/// Columns that are left over get a vector that ends with the rows. Where it overlaps, it starts from the same totals.
+template <Fold How>
+HALF_SIMD_ENTRY static Index foldRows(const Rows& given, double* totals) {
+  // A copy stays in registers while the totals are stored.
+  const Rows rows = given;
   if (rows.width < kLanes) return 0;
   const Index last = rows.width - kLanes;
   const DoublePair lastTotals = loadPair(totals + last);
-  for (Index next = 0; next < rows.width; next += kLanes) {
-    const Index column = lesser(next, last);
-    DoublePair lanes = column == last ? lastTotals : loadPair(totals + column);
-    foldDown<How>(rows, column, lanes);
-    store(lanes.low, totals + column);
-    store(lanes.high, totals + column + kLanes / 2);
-  }
+  for (Index column = 0; column <= last; column += kLanes)
+    foldVectorOfRows<How>(rows, column, loadPair(totals + column), totals);
+  if (last % kLanes != 0) foldVectorOfRows<How>(rows, last, lastTotals, totals);
   return rows.width;
 }
 
@@ -267,7 +272,8 @@ HALF_SIMD_ENTRY static Index skipBelow(const half* data, Index count, KeyRule ru
 }
 
 /// The last vector may overlap the one before, since a value that comes twice changes nothing.
-HALF_SIMD_ENTRY static Index raiseKeys(Rows rows, KeyRule rule, std::int16_t* keys) {
+HALF_SIMD_ENTRY static Index raiseKeys(const Rows& given, KeyRule rule, std::int16_t* keys) {
+  const Rows rows = given;
   if (rows.width < kKeyLanes) return 0;
   for (Index next = 0; next < rows.width; next += kKeyLanes) {
     const Index column = lesser(next, rows.width - kKeyLanes);
@@ -282,8 +288,9 @@ HALF_SIMD_ENTRY static Index raiseKeys(Rows rows, KeyRule rule, std::int16_t* ke
 }
 
 /// Also records in `steps` the row, counted from `firstStep`, that first held each key; the two zeros are one key.
-HALF_SIMD_ENTRY static Index raiseKeysAndSteps(Rows rows, KeyRule rule, Index firstStep, std::int16_t* keys,
+HALF_SIMD_ENTRY static Index raiseKeysAndSteps(const Rows& given, KeyRule rule, Index firstStep, std::int16_t* keys,
                                                std::int16_t* steps) {
+  const Rows rows = given;
   if (rows.width < kKeyLanes) return 0;
   for (Index next = 0; next < rows.width; next += kKeyLanes) {
     const Index column = lesser(next, rows.width - kKeyLanes);
