@@ -28,6 +28,11 @@ function(half_add_variant name)
   endforeach()
   set(compile ${${arg_COMPILER}} -std=c++17 -Wall -Wextra -Werror -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
     -idirafter ${HALF_DOCTEST_INCLUDE_DIR})
+  # GCC 12 takes the undefined vectors in its own AVX-512 intrinsics for uninitialised ones.
+  file(STRINGS /proc/cpuinfo native_avx512 REGEX "^flags.* avx512f" LIMIT_COUNT 1)
+  if(arg_COMPILER STREQUAL "HALF_GXX" AND (arg_NEEDS MATCHES avx512 OR (native_avx512 AND -march=native IN_LIST arg_FLAGS)))
+    list(APPEND arg_FLAGS -Wno-maybe-uninitialized -Wno-uninitialized)
+  endif()
 
   # doctest's runner takes long to compile, so variants share it where they share a compiler and a standard library.
   set(library ${arg_FLAGS})
@@ -74,10 +79,8 @@ function(half_add_variants prefix)
     list(APPEND x86_without_f16c -cpu Nehalem)
   endif()
   half_add_variant(${prefix}_without_f16c COMPILER HALF_GXX RUNNER x86_without_f16c FLAGS -O2 ${ARGN})
-  # GCC 12 takes the undefined vectors in its own AVX-512 intrinsics for uninitialised ones.
-  set(quiet -Wno-maybe-uninitialized -Wno-uninitialized)
-  half_add_variant(${prefix}_avx512 COMPILER HALF_GXX NEEDS avx512bw FLAGS -O2 -march=x86-64-v4 ${quiet} ${ARGN})
-  half_add_variant(${prefix}_avx512_fp16 COMPILER HALF_GXX NEEDS avx512_fp16 FLAGS -O2 -march=sapphirerapids ${quiet} ${ARGN})
+  half_add_variant(${prefix}_avx512 COMPILER HALF_GXX NEEDS avx512bw FLAGS -O2 -march=x86-64-v4 ${ARGN})
+  half_add_variant(${prefix}_avx512_fp16 COMPILER HALF_GXX NEEDS avx512_fp16 FLAGS -O2 -march=sapphirerapids ${ARGN})
   half_add_variant(${prefix}_aarch64 ${aarch64} -O2 ${ARGN})
   half_add_variant(${prefix}_aarch64_fp16_fast_math ${aarch64} -O2 -march=armv8.2-a+fp16 -ffast-math ${ARGN})
 endfunction()
