@@ -38,7 +38,8 @@ HALF_LAZY inline void launchAttention(Context& context, const void* kernel, cons
 template <class Tile, bool Masked>
 bool attendInTiles(Context& context, const AttentionProblem& problem) {
   const auto* const kernel = reinterpret_cast<const void*>(attentionEntry<Tile, Masked>);
-  static PerDevice<Engine> engines;
+  // nvcc 12.0 overlooks its use.
+  [[maybe_unused]] static PerDevice<Engine> engines;
   if (engines.get(context.device().number, kernel, context.device(), Tile::kThreads).kernel == nullptr) return false;
   attention::runInBands<Tile::kOrdered>(
       context, problem, {Tile::kRows, Tile::kKeys, context.multiprocessors()}, [&](const attention::Job& job) {
