@@ -148,7 +148,20 @@ TEST_BOTH_ORDERS("layerNorm is within one ulp, however large the mean") {
   });
 }
 
-TEST_CASE("layerNorm takes floats that differ in their last bits, or whose variance is no float") {
+TEST_CASE("layerNorm takes floats whose variance is no float") {
+  // Each line alternates between two values, and so becomes -1 and 1.
+  for (const Index inner : {1, 19}) {
+    Tensor<float, 2, Eigen::ColMajor> x(inner, 1002);
+    for (Index i = 0; i < x.size(); ++i) x(i) = i / inner % 2 == 0 ? 1e30F : 3e30F;
+    Placed device(x);
+    const auto y = onGpu(Half::layerNorm(*device, 1), x);
+    int wrong = 0;
+    for (Index i = 0; i < y.size(); ++i) wrong += !(std::abs(y(i) - (i / inner % 2 == 0 ? -1.0 : 1.0)) < 0x1p-20);
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("layerNorm takes floats that differ only in their last bits, or by very much") {
   Seeded random(34);
   // The last lies astride a power of two.
   const struct {
