@@ -194,6 +194,7 @@ class Reduction {
     } else {
       lanes.reset(rows.width);
       lanes.add(rows, 0);
+      // With the bound in `rows`, this loop takes over twice as long.
       for (Index i = 0, width = rows.width; i < width; ++i) {
         State state = Reducer::start();
         lanes.drain(i, state, 0, 1);

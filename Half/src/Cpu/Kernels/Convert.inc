@@ -26,8 +26,7 @@ HALF_SIMD static void write(Floats x, float* to) { store(x, to); }
 HALF_SIMD static void write(Floats x, double* to) {
   DoublePair pair;
   toDoubles(x, pair);
-  store(pair.low, to);
-  store(pair.high, to + kLanes / 2);
+  storePair(pair, to);
 }
 
 /// From half to float or double, or the reverse.

@@ -27,8 +27,7 @@ HALF_SIMD static void addAsDoubles(Floats x, DoublePair& total) {
 
 /// Each lane's total, or for a joined line the total of all lanes, in lanes[0].
 HALF_SIMD static void totalsOf(const DoublePair& pair, bool joined, double* lanes) {
-  store(pair.low, lanes);
-  store(pair.high, lanes + kLanes / 2);
+  storePair(pair, lanes);
   for (int lane = 1; joined && lane < kLanes; ++lane) lanes[0] += lanes[lane];
 }
 

@@ -36,7 +36,7 @@ HALF_LAZY HALF_SIMD_ENTRY static Index addPowers(const Rows& rows, float* tops, 
       addAsDoubles(exponential(terms.fraction * static_cast<float>(PowerSum::kLn2)) * scaleOf(terms.whole - top), total);
     }
     store(top, tops + column);
-    totalsOf(total, false, sums + column);
+    storePair(total, sums + column);
   }
   return column;
 }

@@ -110,15 +110,10 @@ HALF_SIMD static void foldDown(const Rows& rows, Index column, DoublePair& total
   }
 }
 
-HALF_SIMD static DoublePair loadPair(const double* from) {
-  return {load<Doubles>(from), load<Doubles>(from + kLanes / 2)};
-}
-
 template <Fold How>
 HALF_SIMD static void foldVectorOfRows(const Rows& rows, Index column, DoublePair lanes, double* totals) {
   foldDown<How>(rows, column, lanes);
-  store(lanes.low, totals + column);
-  store(lanes.high, totals + column + kLanes / 2);
+  storePair(lanes, totals + column);
 }
 
 /// Columns that are left over get a vector that ends with the rows. Where it overlaps, it starts from the same totals.

@@ -68,6 +68,15 @@ struct DoublePair {
   Doubles low, high;
 };
 
+HALF_SIMD static DoublePair loadPair(const double* from) {
+  return {load<Doubles>(from), load<Doubles>(from + kLanes / 2)};
+}
+
+HALF_SIMD static void storePair(const DoublePair& pair, double* to) {
+  store(pair.low, to);
+  store(pair.high, to + kLanes / 2);
+}
+
 HALF_SIMD static void toDoubles(Floats x, DoublePair& pair) {
   const WideDoubles wide = __builtin_convertvector(x, WideDoubles);
   __builtin_memcpy(&pair, &wide, sizeof pair);
