@@ -41,7 +41,7 @@ using SmallCore = small::NoMatrixCore;
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = Engine::of(context).throughput;
-  return {rate, rate / 2, false, loadsWindows};
+  return {rate, rate / kMisalignedLoadFactor, false, loadsWindows};
 }
 
 template <class Epilogue>

@@ -12,6 +12,9 @@ namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kPackSize = 8;
 
+/// The halves in a line of a GPU's cache.
+inline constexpr int kCacheLineHalves = 64;
+
 template <class T>
 using Lanes = Array<T, kPackSize>;
 

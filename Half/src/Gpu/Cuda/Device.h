@@ -149,10 +149,12 @@ inline void allowAllSharedMemory(const void* function, const Device& device) {
         "reserving shared memory");
 }
 
+/// Compute capabilities, as in sm_90.
+inline constexpr int kTuring = 75, kAmpere = 80, kHopper = 90;
+inline int architectureOf(const DeviceProperties& device) { return device.major * 10 + device.minor; }
+
 /// The image of a kernel that a GPU runs. Files that are built for different architectures each have their own.
 struct Image {
-  /// Values of `architecture`.
-  static constexpr int kAmpere = 80, kHopper = 90;
   /// The one that it was compiled for, which may be older than the GPU's.
   int architecture;
 
@@ -188,7 +190,7 @@ HALF_NOINLINE inline void launchFunction(const void* function, const void* kerne
 template <class Kernel>
 void launch(const Kernel& kernel, const Grid& grid, Stream stream) {
   launchFunction(reinterpret_cast<const void*>(entry<Kernel>), &kernel, grid, stream,
-                 Image::of<Kernel>().architecture >= Image::kHopper);
+                 Image::of<Kernel>().architecture >= kHopper);
 }
 
 template <class Kernel>

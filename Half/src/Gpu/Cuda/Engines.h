@@ -17,23 +17,29 @@ namespace Half::HALF_ISA::internal::gpu {
 
 /// Multiply-adds a clock that the blocked engine reaches on one multiprocessor.
 inline double blockedThroughput(const Context& context) {
-  const DeviceProperties& device = context.device().properties;
-  const int architecture = device.major * 10 + device.minor;
-  return architecture >= 90 ? 1024 : architecture >= 75 ? 512 : blocked::kPlainThroughput;
+  constexpr double kFromHopper = 1024, kFromTuring = 512;
+  const int architecture = architectureOf(context.device().properties);
+  return architecture >= kHopper ? kFromHopper : architecture >= kTuring ? kFromTuring : blocked::kPlainThroughput;
 }
+
+/// Unlike the Hopper engine, it waits for memory in each tile, and in each block of depth until a second launch shares
+/// them.
+inline constexpr Overhead kBlockedOverheadOnHopper = {blocked::kTileColumns, 6000, 0, 800, 80, 6000};
 
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
-  const double rate = blockedThroughput(context);
-  if (!hopper::available<Epilogue>(context.device())) return {rate, rate / 2};
-  return {hopper::kThroughput, rate / 2, true, hopper::loadsWindows, reproducible() ? nullptr : unaligned::clocksOf<>};
+  const double rate = blockedThroughput(context), misaligned = rate / kMisalignedLoadFactor;
+  if (!hopper::available<Epilogue>(context.device())) return {rate, misaligned};
+  return {
+      hopper::kThroughput,     misaligned, true, hopper::loadsWindows, reproducible() ? nullptr : unaligned::clocksOf<>,
+      kBlockedOverheadOnHopper};
 }
 
 /// Whether a kernel's mma.sync has the arithmetic of wgmma. It has on Hopper, unless the kernel was built for a GPU
 /// before Ampere, and so takes shorter steps.
 template <class Kernel>
 bool multipliesAsHopper(const Device& device) {
-  return device.properties.major == 9 && Image::of<Kernel>().architecture >= Image::kAmpere;
+  return architectureOf(device.properties) == kHopper && Image::of<Kernel>().architecture >= kAmpere;
 }
 
 template <class Epilogue>
@@ -62,7 +68,7 @@ void attend(Context& context, const AttentionProblem& problem) {
   }
   constexpr int kAsynchronousStages = 4;
   attention::attendInBlocks<attention::CudaCore, Masked, Ordered>(
-      context, problem, context.device().properties.major >= 8 ? kAsynchronousStages : 1);
+      context, problem, architectureOf(context.device().properties) >= kAmpere ? kAsynchronousStages : 1);
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -22,7 +22,7 @@ struct SmallCore {
 
   static small::MatrixUnit unitOf(const DeviceProperties& device) {
     constexpr int kPerJob = 140, kPerStep = 20;
-    if (device.major * 10 + device.minor < 75) return {};
+    if (architectureOf(device) < kTuring) return {};
     return {kRows, kColumns, kSide, kPerJob, kPerStep};
   }
 

@@ -68,7 +68,7 @@ inline bool suits(const Context& context, const Problem& problem) {
   constexpr Index kLeastDepth = Index{kBlockThreads} * kPackSize, kLeastBlocksEach = 2;
   constexpr Index kMostDepth = Index{kBlockThreads} * kMaxBlocksPerSum * kBlockDepth;
   const Operand &matrix = problem.a, &vector = problem.b;
-  return context.device().properties.major >= 9 && problem.windows == nullptr && vector.width == 1 &&
+  return architectureOf(context.device().properties) >= kHopper && problem.windows == nullptr && vector.width == 1 &&
          problem.terms * problem.batches == 1 && matrix.aligned && matrix.depthMajor && vector.aligned &&
          vector.depthMajor && problem.depth % kPackSize == 0 && problem.depth >= kLeastDepth &&
          problem.depth <= kMostDepth && matrix.width >= kLeastBlocksEach * kPackSize * context.multiprocessors();

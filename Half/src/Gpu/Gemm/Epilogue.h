@@ -7,7 +7,7 @@
 
 #include "../Context.h"
 #include "../Program.h"
-#include "Problem.h"
+#include "Costs.h"
 #include "Stepping.h"
 
 namespace Half::HALF_ISA::internal::gpu {

@@ -6,7 +6,7 @@
 #define HALF_GPU_GEMM_PLANNER_H
 
 #include "../../Shape/Reproducible.h"
-#include "Problem.h"
+#include "Costs.h"
 
 #include <optional>
 
@@ -65,12 +65,15 @@ class Planner {
     const AxisList order = byResult([](const StridedIndex& index) { return !index.summed(); });
     const int natural = facts_.fixedFirst.value_or(!order.empty() && indices_[order[0]].freeIn(1) ? 1 : 0);
     std::optional<Plan> winner;
-    for (int choice = 0; choice < (facts_.fixedFirst ? 4 : 12); ++choice) {
+    // Each way to repack the operands is tried as it is, with their roles swapped, and with sides that follow the
+    // result.
+    constexpr int kRepackings = 4, kSwapped = 1, kFollowingResult = 2, kArrangements = 3;
+    for (int choice = 0; choice < kRepackings * (facts_.fixedFirst ? 1 : kArrangements); ++choice) {
       Plan plan;
       plan.repacked[0] = (choice & 1) != 0;
       plan.repacked[1] = (choice & 2) != 0;
-      plan.first = natural ^ (choice >> 2 & 1);
-      plan.followsResult = choice >= 8;
+      plan.first = choice / kRepackings == kSwapped ? 1 - natural : natural;
+      plan.followsResult = choice / kRepackings == kFollowingResult;
       if (!complete(plan)) continue;
       // A plain aligned matrix product, the commonest call, is not worth the search.
       if (choice == 0 && isPlain(plan)) return plan;
@@ -231,8 +234,8 @@ class Planner {
     if (plan.repacked[operand]) {
       shape.depthMajor = side.empty() || plan.depth.contains(unitIndex(operand));
       const Index line = shape.depthMajor ? extentOf(plan.depth) : shape.width;
-      // Long lines are padded to whole cache lines.
-      shape.pitch = roundUp(line, line >= 512 ? 64 : kPackSize);
+      constexpr Index kLongLine = 8 * kCacheLineHalves;
+      shape.pitch = roundUp(line, line >= kLongLine ? kCacheLineHalves : kPackSize);
       forEachPacked(plan, operand, [&](int i, Index stride) { strides[i] = stride; });
     } else {
       shape.depthMajor = contiguous(plan.depth) && (!plan.depth.empty() || side.empty() || !contiguous(side));
@@ -268,8 +271,10 @@ class Planner {
   }
 
   static bool isPlain(const Plan& plan) {
+    // With fewer, swapping the operands may be quicker.
+    constexpr Index kLeastRows = 4 * kPackSize;
     return plan.operands[0].aligned && plan.operands[1].aligned && plan.terms.empty() && plan.batches.empty() &&
-           !plan.transposesResult && plan.operands[plan.first].width >= 4 * kPackSize;
+           !plan.transposesResult && plan.operands[plan.first].width >= kLeastRows;
   }
 
   /// What storing the tiles costs, as a multiple of a dense matrix's.
@@ -279,8 +284,8 @@ class Planner {
     if (plan.transposesResult) return 1;
     Index run = extentOf(evenRows);
     if (!columns.empty() && indices_[columns[0]].resultStride == run) run *= extentOf(evenColumns);
-    // Short runs leave sectors of the cache half written.
-    return (evenRows == rows && evenColumns == columns ? 1 : 1.6) * (1 + 48.0 / run / facts_.resultBytes);
+    return (evenRows == rows && evenColumns == columns ? 1 : kUnevenStoreFactor) *
+           (1 + kBytesLostPerRun / run / facts_.resultBytes);
   }
 
   /// Empty unless the plan would run on an engine for misaligned operands.
@@ -305,23 +310,18 @@ class Planner {
       double size = sizeof(half);
       for (const StridedIndex& index : indices_) size *= index.in[operand] ? index.extent : 1;
       if (plan.repacked[operand]) clocks += pass(size);
-      // Misaligned lines go through registers, with fewer bytes in flight.
-      bytes += plan.operands[operand].aligned ? size : 2 * size;
+      bytes += plan.operands[operand].aligned ? size : kMisalignedLoadFactor * size;
     }
     if (const auto engine = unalignedClocks(plan)) return clocks + greater(*engine, bytes / bandwidth);
     const bool aligned = plan.operands[0].aligned && plan.operands[1].aligned;
+    const Index blocks = divideUp(extentOf(plan.depth), kBlockDepth);
     const double padded =
-        batches * terms * roundUp(rows, kTileRows) * roundUp(columns, 32) * roundUp(extentOf(plan.depth), kBlockDepth);
+        batches * terms * roundUp(rows, kTileRows) * roundUp(columns, kLeastTileColumns) * (blocks * kBlockDepth);
     const double rate = aligned ? facts_.throughput.aligned : facts_.throughput.misaligned;
-    // Starting and finishing a tile takes some hundred clocks, and more if it is wide.
-    double turnover = 700.0 * divideUp(columns, 256) + 2.0 * columns;
-    if (facts_.throughput.persistent && !aligned && lesser(rows, columns) > kMostVectors) {
-      // The other engine waits for memory in each tile, and in each block of depth unless a second launch shares them.
-      turnover = 6000.0 * divideUp(columns, 128);
-      const double blocks = terms * divideUp(extentOf(plan.depth), kBlockDepth);
-      clocks += lesser(800 * blocks, 6000.0) + lesser(80 * blocks, 6000.0);
-    }
-    const double turnovers = batches * divideUp(rows, kTileRows) * turnover;
+    const Overhead& overhead =
+        !aligned && lesser(rows, columns) > kMostVectors ? facts_.throughput.misalignedOverhead : kUsualOverhead;
+    clocks += overhead.ofDepth(terms * blocks);
+    const double turnovers = batches * divideUp(rows, kTileRows) * overhead.ofRowOfTiles(columns);
     return clocks + greater((padded / rate + turnovers) / facts_.multiprocessors, bytes / bandwidth);
   }
 

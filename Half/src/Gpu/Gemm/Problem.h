@@ -8,7 +8,6 @@
 #include "../Windows.h"
 
 #include <cstdint>
-#include <optional>
 
 namespace Half::HALF_ISA::internal::gpu {
 
@@ -156,24 +155,6 @@ struct DepthCursor {
     return true;
   }
 };
-
-/// What the planner assumes of a multiprocessor, in multiply-adds a clock.
-struct Throughput {
-  double aligned, misaligned;
-  /// Whether aligned operands get an engine that overlaps its tiles, and splits the depth within one launch.
-  bool persistent = false;
-  /// Set if that engine may take a problem with `windows`, and says whether it takes these.
-  bool (*loadsWindows)(const Windows&) = nullptr;
-  /// Set if misaligned operands have an engine of their own, and estimates it for a problem of these extents.
-  std::optional<double> (*unalignedClocks)(const Problem&, int multiprocessors) = nullptr;
-};
-
-/// A side up to this wide counts as a few vectors, which have an engine of their own.
-inline constexpr int kMostVectors = 4;
-
-/// A multiprocessor's share of the memory's bandwidth in bytes a clock, and the clocks that another launch costs. Both
-/// vary little between GPUs.
-inline constexpr double kMemoryBytesPerClock = 13, kLaunchClocks = 4000;
 
 }  // namespace Half::HALF_ISA::internal::gpu
 

@@ -21,7 +21,7 @@ using SmallCore = small::NoMatrixCore;
 template <class Epilogue>
 Throughput throughputOf(const Context& context) {
   const double rate = amd::multiplyAddsPerClock(amd::Architecture{context.device().properties.gcnArchName}.unit());
-  return {rate, rate / 2};
+  return {rate, rate / kMisalignedLoadFactor};
 }
 
 template <class Epilogue>

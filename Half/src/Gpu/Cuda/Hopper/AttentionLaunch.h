@@ -51,7 +51,7 @@ bool attendInTiles(Context& context, const AttentionProblem& problem) {
 /// Returns false if the engine cannot run here.
 template <bool Masked, bool Ordered>
 bool attend(Context& context, const AttentionProblem& problem) {
-  if (context.device().properties.major != 9) return false;
+  if (architectureOf(context.device().properties) != kHopper) return false;
   const int size = greater(problem.size, problem.valueSize);
   // Small heads spend more on softmax than on products, and so get a third warpgroup.
   if (size <= 64) return attendInTiles<AttentionTile<64, 3, 128, Ordered>, Masked>(context, problem);

@@ -76,7 +76,7 @@ const Engine& engineFor(const Device& device) {
 
 template <class Epilogue>
 bool available(const Device& device) {
-  return device.properties.major == 9 && engineFor<Epilogue>(device).kernel != nullptr;
+  return architectureOf(device.properties) == kHopper && engineFor<Epilogue>(device).kernel != nullptr;
 }
 
 /// TMA needs aligned lines, and has 32-bit coordinates. The units of work have 32-bit numbers too.

@@ -5,7 +5,7 @@
 #define HALF_GPU_GEMM_SMALL_BATCH_H
 
 #include "../../../Shape/Indices.h"
-#include "../Problem.h"
+#include "../Costs.h"
 #include "../ResultOrder.h"
 #include "Kernel.h"
 
