@@ -77,7 +77,9 @@ void launchMap(Context& context, const View& destination, const Program<Tree>& p
   const Index rowLength = layout.unitMode() == 0 ? layout.modes[0].extent : 1;
   // A dense destination of wide elements may start in the middle of one of their packs, and is aligned all the same.
   const bool aligned = access.isDense() || destination.runsAreAligned();
-  const bool byRows = rowLength >= 4 * kPackSize && rowLength < Index{1} << 30 && access.size < Index{1} << 33 &&
+  // Shorter rows would leave too many lanes empty. The other two limits keep the arithmetic of `inRows` in an int.
+  constexpr Index kShortestRow = 4 * kPackSize, kRowLimit = Index{1} << 30, kSizeLimit = Index{1} << 33;
+  const bool byRows = rowLength >= kShortestRow && rowLength < kRowLimit && access.size < kSizeLimit &&
                       !(aligned && (layout.isDense() || rowLength % kPackSize == 0));
   const Index packsPerRow = byRows ? divideUp(rowLength + (aligned ? 0 : kPackSize - 1), kPackSize) : 1;
   const Index packs = byRows ? access.size / rowLength * packsPerRow : divideUp(access.size, kPackSize);

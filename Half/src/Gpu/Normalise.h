@@ -145,7 +145,8 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const Index team = withinWarp ? Index{1} << log2Up(greater(needed, lesser(divideUp(reach, kPackSize), kSectorPacks)))
                                 : roundUp(needed, context.warpWidth());
   if (team > largestTeam) return false;
-  const int threads = withinWarp ? 128 : static_cast<int>(team);
+  constexpr int kThreadsOfSmallTeams = 128;
+  const int threads = withinWarp ? kThreadsOfSmallTeams : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   withDensity(whole && isAligned(work.output), [&](auto dense) {
     launch(

@@ -6,6 +6,7 @@
 #define HALF_GPU_NORMALISERS_H
 
 #include "../Accumulate/Moments.h"
+#include "../Accumulate/Strict.h"
 #include "Pack.h"
 
 #include <cmath>
@@ -32,7 +33,7 @@ struct Softmax {
   static HALF_FUNC State identity() { return {std::numeric_limits<float>::lowest(), 0, 0}; }
   static HALF_FUNC T neutral() { return -std::numeric_limits<T>::infinity(); }
 
-  static HALF_KERNEL_FUNC float quickExp(float x) { return quickExp2(x * 1.44269504F); }
+  static HALF_KERNEL_FUNC float quickExp(float x) { return quickExp2(x * static_cast<float>(strict::kLog2E)); }
 
   static HALF_KERNEL_FUNC void raise(State& state, float maximum) {
     if (Logarithm && maximum > state.maximum) state.sum += state.ties, state.ties = 0;

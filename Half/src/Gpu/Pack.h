@@ -10,7 +10,7 @@
 
 namespace Half::HALF_ISA::internal::gpu {
 
-inline constexpr int kPackSize = 8;
+inline constexpr int kPackSize = 8, kPackBytes = 16;
 
 /// The halves in a line of a GPU's cache.
 inline constexpr int kCacheLineHalves = 64;
@@ -20,7 +20,7 @@ using Lanes = Array<T, kPackSize>;
 
 /// Held as words, because the compiler would give each narrow element a register of its own.
 template <class T>
-struct alignas(sizeof(T) % 2 == 0 ? 16 : 8) Pack {
+struct alignas(sizeof(T) % 2 == 0 ? kPackBytes : kPackSize) Pack {
   std::uint32_t words[kPackSize * sizeof(T) / 4];
 };
 
@@ -101,7 +101,7 @@ HALF_FUNC int misalignment(const T* pointer) {
 }
 
 /// Whether a pack of any type may start here.
-inline bool isAligned(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
+inline bool isAligned(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % kPackBytes == 0; }
 
 template <class T>
 HALF_KERNEL_FUNC Pack<T> loadAligned(const T* from) {
@@ -119,7 +119,8 @@ struct Straddle {
   /// Whether those lie inside the memory from `begin` up to `end`.
   static HALF_KERNEL_FUNC bool fits(const T* from, const T* begin, const T* end) {
     const auto number = [](const T* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
-    return number(from) >= number(begin) + 6 && number(from) <= number(end) - 24;
+    constexpr int kMostSkippedBytes = sizeof(std::uint64_t) - sizeof(T);
+    return number(from) >= number(begin) + kMostSkippedBytes && number(from) <= number(end) - sizeof(quartets);
   }
 
   static HALF_KERNEL_FUNC Straddle load(const T* from) {

@@ -20,26 +20,34 @@ struct Rows {
   Divider parts;
   int teamBits;
 
+  struct Aims {
+    /// For each multiprocessor. Several times what it holds at once makes the last blocks to finish matter little.
+    int threads;
+    /// The turns that repay merging a team of twice the size.
+    int turns;
+  };
+  static constexpr Aims kInAnyOrder = {8192, 8}, kInOrder = {768, 2};
+
   /// Each member of a team takes `packsEach` packs in a turn.
   static Rows plan(const Context& context, const Lines& lines, int packsEach, Walk walk) {
+    const Aims aims = walk == Walk::InOrder ? kInOrder : kInAnyOrder;
     const int largestTeam = walk == Walk::InOrder ? context.warpWidth() : kBlockThreads;
-    // Several times what the GPU holds at once, so that the last blocks to finish matter little.
-    const Index wanted = Index{context.multiprocessors()} * (walk == Walk::InOrder ? 768 : 8192);
+    const Index wanted = Index{context.multiprocessors()} * aims.threads;
     const Index turns = divideUp(lines.length, Index{kPackSize} * packsEach);
     int teamBits = 0;
-    // Eight members read whole cache lines. Beyond that, a larger team only costs more to merge, unless it has several
-    // turns to make or threads are short.
+    // Once it reads whole cache lines, a larger team only costs more to merge, unless it has several turns to make or
+    // threads are short.
     const auto wantsMore = [&] {
-      const bool amortised =
-          (1 << teamBits) < context.warpWidth() && (turns >> teamBits) >= (walk == Walk::InOrder ? 2 : 8);
-      return teamBits < 3 || amortised || (lines.outer << teamBits) < wanted;
+      const bool amortised = (1 << teamBits) < context.warpWidth() && (turns >> teamBits) >= aims.turns;
+      return teamBits < log2Up(kCacheLineHalves / kPackSize) || amortised || (lines.outer << teamBits) < wanted;
     };
     while ((2 << teamBits) <= lesser<Index>(turns, largestTeam) && wantsMore()) ++teamBits;
 
-    // A part is at least a few turns long, or the second kernel would cost more than it saves.
-    // It is also short enough for its positions to fit in an int.
-    const Index parts =
-        greater(divideUp(lines.length, 1 << 30), lesser(wanted / (lines.outer << teamBits), (turns >> teamBits) / 2));
+    // With shorter parts the second kernel would cost more than it saves. Positions in longer ones would not fit an
+    // int.
+    constexpr Index kLeastTurns = 2, kLongestPart = Index{1} << 30;
+    const Index parts = greater(divideUp(lines.length, kLongestPart),
+                                lesser(wanted / (lines.outer << teamBits), (turns >> teamBits) / kLeastTurns));
     const Index partLength = roundUp(divideUp(lines.length, parts), Index{kPackSize} * packsEach << teamBits);
     return {lines.length, lines.outer, partLength, Divider::by(divideUp(lines.length, partLength)), teamBits};
   }
@@ -87,20 +95,27 @@ struct Columns {
   static constexpr int kRowWarps = kPackSize;
 
   static Columns plan(const Context& context, const Lines& lines, Walk walk) {
-    constexpr Index kLeastRows = 32;
+    // The threads that are wanted for each multiprocessor, and the fewest rows that each should walk.
+    constexpr Index kThreadsInAnyOrder = 1024, kThreadsInOrder = 512, kLeastRows = 32;
+    // Rows are folded until they fill the packs of 32 threads, as long as this many remain.
+    constexpr Index kFullRow = 32 * kPackSize, kLeastFoldedRows = 256;
+    // Warps share their lines if there are under so many waves of packs, and each then has so many rows.
+    constexpr Index kFewWaves = 3, kLeastRowsOfWarp = 4;
+    // Waves are added, up to so many, until no more than one thread in that many is idle.
+    constexpr Index kMostWaves = 6;
     const bool inOrder = walk == Walk::InOrder;
-    const Index wanted = Index{context.multiprocessors()} * (inOrder ? 512 : 1024);
+    const Index wanted = Index{context.multiprocessors()} * (inOrder ? kThreadsInOrder : kThreadsInAnyOrder);
     Index fold = 1;
-    const auto awkward = [&] { return lines.inner * fold % kPackSize != 0 || lines.inner * fold < 256; };
-    while (!inOrder && awkward() && lines.length >= fold * 2 * 256) fold *= 2;
+    const auto awkward = [&] { return lines.inner * fold % kPackSize != 0 || lines.inner * fold < kFullRow; };
+    while (!inOrder && awkward() && lines.length >= fold * 2 * kLeastFoldedRows) fold *= 2;
     const Index width = lines.inner * fold, height = divideUp(lines.length, fold);
     const Index packs = divideUp(width, kPackSize);
 
-    const int rowWarps = !inOrder && packs * lines.outer < 3 * wanted && height >= 4 * kRowWarps ? kRowWarps : 1;
-    // The fewest waves of threads of which the last is nearly full.
+    const int rowWarps =
+        !inOrder && packs * lines.outer < kFewWaves * wanted && height >= kLeastRowsOfWarp * kRowWarps ? kRowWarps : 1;
     const Index each = packs * lines.outer * rowWarps;
     Index total = wanted;
-    while (!inOrder && total < 6 * wanted && total % each * 6 > total) total += wanted;
+    while (!inOrder && total < kMostWaves * wanted && total % each * kMostWaves > total) total += wanted;
     const Index parts = greater<Index>(1, lesser(total / each, height / (kLeastRows * rowWarps)));
     const Index partHeight = divideUp(height, parts), usedParts = divideUp(height, partHeight);
     return {Divider::by(lines.inner),
@@ -164,7 +179,8 @@ struct Partials {
   int teamBits;
 
   static Partials plan(const Context& context, const Lines& states, int largestTeam) {
-    const Index wanted = Index{context.multiprocessors()} * 1024;
+    constexpr Index kThreadsPerMultiprocessor = 1024;
+    const Index wanted = context.multiprocessors() * kThreadsPerMultiprocessor;
     int teamBits = 0;
     while ((2 << teamBits) <= lesser<Index>(states.length, largestTeam) && (states.count() << teamBits) < wanted)
       ++teamBits;

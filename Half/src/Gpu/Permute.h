@@ -177,8 +177,10 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   const TileShape shape = bestTileShape(xSize, ySize, Tiles::kMaxThreads / Tiles::kThreadsPerSquare,
                                         shifted && !destination.runsAreAligned(kSector) ? kSector : 0, slack);
   const bool wholeLines = shifted && !destination.runsAreAligned() && shape.yTiles == 1;
+  // Joined lines are addressed with an int.
+  constexpr Index kSpanLimit = Index{1} << 30;
   const bool joined =
-      wholeLines && parts.xInDestination.modes[0].stride == ySize && layout.highest() - layout.lowest() < 1 << 30;
+      wholeLines && parts.xInDestination.modes[0].stride == ySize && layout.highest() - layout.lowest() < kSpanLimit;
   const Tiles tiles = {program,
                        reinterpret_cast<Scalar*>(destination.data()),
                        Strides<>::of(parts.xInDestination),

@@ -57,19 +57,23 @@ inline TileShape bestTileShape(Index xSize, Index ySize, int area, int halo, int
   const auto sideOf = [](Index size, Index tiles, int extra, int unit) {
     return static_cast<int>((roundUp(divideUp(size, tiles), tiles > 1 ? unit : 1) + extra + kPackSize - 1) / kPackSize);
   };
+  constexpr int kHeights[] = {16, 32, 64, 128, 192, 256, 512, 2048};
+  // Short lines use memory badly, and small tiles spend their time on finding their place. In packs along a line that
+  // is read and one that is written, and in squares of packs.
+  constexpr double kPerSourceLine = 1, kPerDestinationLine = 1.2, kPerTile = 32;
   TileShape best = {};
   double least = 0;
-  for (const int kept : {16, 32, 64, 128, 192, 256, 512, 2048}) {
+  for (const int kept : kHeights) {
     const Index yTiles = divideUp(ySize, kept);
     const int used = yTiles > 1 ? halo : 0, yPacks = sideOf(ySize, yTiles, used, 2 * kPackSize);
     const int room = area / yPacks * kPackSize - slack;
     if (room <= 0) break;
     // Lines that are cut are cut at whole cache lines where they can be.
-    const int unit = room >= 64 ? 64 : kPackSize;
+    const int unit = room >= kCacheLineHalves ? kCacheLineHalves : kPackSize;
     const Index xTiles = xSize <= room ? 1 : divideUp(xSize, room / unit * unit);
     const int xPacks = sideOf(xSize, xTiles, slack, unit), packs = xPacks * yPacks;
-    // Short lines use memory badly, and small tiles spend their time on finding their place.
-    const double cost = static_cast<double>(xTiles * yTiles) * (packs * (1 + 1.0 / xPacks + 1.2 / yPacks) + 32);
+    const double cost = static_cast<double>(xTiles * yTiles) *
+                        (packs * (1 + kPerSourceLine / xPacks + kPerDestinationLine / yPacks) + kPerTile);
     if (least == 0 || cost < least) least = cost, best = {xPacks, yPacks, used, xTiles, yTiles};
     if (yTiles == 1) break;
   }

@@ -24,12 +24,16 @@ namespace Half::HALF_ISA::internal::gpu::blocked {
 
 inline constexpr int kTileColumns = 128;
 
-/// One operand's stage is 128 lines of 64 halves. If it is depth-major, line i is row i of the tile. Otherwise lines 0
-/// to 63 are the steps of depth for the first 64 rows, and the other lines those for the rest.
-inline constexpr int kLineBytes = 128, kOperandBytes = 128 * kLineBytes, kStageBytes = 2 * kOperandBytes;
+/// One operand's stage is two square panels of halves. If it is depth-major, line i is row i of the tile. Otherwise the
+/// first panel's lines are the steps of depth for the first 64 rows, and the second's those for the rest.
+inline constexpr int kPanelLines = kBlockDepth, kLineBytes = kPanelLines * sizeof(half),
+                     kLinePacks = kPanelLines / kPackSize;
+inline constexpr int kOperandBytes = 2 * kPanelLines * kLineBytes, kStageBytes = 2 * kOperandBytes;
 
 /// The packs of a line are permuted so that eight lines can be read at one position without a bank conflict.
-HALF_KERNEL_FUNC int packOffset(int line, int pack) { return line * kLineBytes + (pack ^ (line & 7)) * 16; }
+HALF_KERNEL_FUNC int packOffset(int line, int pack) {
+  return line * kLineBytes + (pack ^ (line & (kLinePacks - 1))) * kPackBytes;
+}
 
 /// Fills a pack of shared memory with `count` elements and zeros.
 HALF_KERNEL_FUNC void copyByElement(char* to, const half* from, int count) {
@@ -55,8 +59,9 @@ HALF_KERNEL_FUNC int rowsFrom(const Operand& operand, Index first) {
 /// One thread's part in loading an operand: the same pack of every `kLineStep`-th line.
 template <class Core>
 class Loader {
-  /// A thread has `kPacks` packs in each panel of 64 lines.
-  static constexpr int kLineStep = Core::kThreads / 8, kPacks = 64 / kLineStep, kSharedStep = kLineStep * kLineBytes;
+  /// A thread has `kPacks` packs in each panel.
+  static constexpr int kLineStep = Core::kThreads / kLinePacks, kPacks = kPanelLines / kLineStep,
+                       kSharedStep = kLineStep * kLineBytes;
 
  public:
   using Held = Array<Pack<half>, 2 * kPacks>;
@@ -65,8 +70,8 @@ class Loader {
       : operand_(operand),
         data_(operand.data),
         rows_(rowsFrom(operand, firstRow)),
-        line_(threadIndex() / 8),
-        element_(threadIndex() % 8 * kPackSize),
+        line_(threadIndex() / kLinePacks),
+        element_(threadIndex() % kLinePacks * kPackSize),
         corner_(firstRow * (operand.depthMajor ? operand.pitch : 1) + line_ * operand.pitch + element_) {}
 
   HALF_KERNEL_FUNC void select(Index batch, const DepthCursor& cursor) {
@@ -102,7 +107,7 @@ class Loader {
 
   /// Loads a panel for any `depth` and alignment; the rest of the panel becomes zero.
   HALF_KERNEL_FUNC void load(char* stage, int panel, int depth) const {
-    const int rows = rows_ - 64 * panel;
+    const int rows = rows_ - kPanelLines * panel;
     const int lines = operand_.depthMajor ? rows : depth, length = operand_.depthMajor ? depth : rows;
     const int count = greater(lesser(length - element_, kPackSize), 0);
     const int packs = count > 0 ? greater(lesser((lines - line_ + (kLineStep - 1)) / kLineStep, kPacks), 0) : 0;
@@ -112,10 +117,10 @@ class Loader {
  private:
   HALF_KERNEL_FUNC Index step() const { return kLineStep * operand_.pitch; }
   HALF_KERNEL_FUNC Index offsetOf(int panel) const {
-    return block_ + panel * (operand_.depthMajor ? kPacks * step() : 64);
+    return block_ + panel * (operand_.depthMajor ? kPacks * step() : kPanelLines);
   }
   HALF_KERNEL_FUNC char* placeIn(char* stage, int panel) const {
-    return stage + packOffset(line_, element_ / kPackSize) + panel * 64 * kLineBytes;
+    return stage + packOffset(line_, element_ / kPackSize) + panel * kPanelLines * kLineBytes;
   }
 
   /// The first `packs` packs have `count` elements each, and the others none.
@@ -306,15 +311,18 @@ struct Kernel {
 /// Splits the depth as far as the accumulators require, and without a guard further while that shortens the estimate.
 inline Index chooseSplits(const Problem& problem, Index residentBlocks, double blockClocks, int multiprocessors) {
   const Index tiles = divideUp(problem.a.width, kTileRows) * divideUp(problem.b.width, kTileColumns) * problem.batches;
-  const double resultBytes = 4.0 * problem.a.width * problem.b.width * problem.batches;
+  // Starting and finishing a tile takes as long as so many blocks of depth. Splits may fill the GPU so many times.
+  constexpr Index kBlocksPerTurnover = 2, kMostWaves = 4;
+  const double resultBytes = double{sizeof(float)} * problem.a.width * problem.b.width * problem.batches;
   const auto clocks = [&](Index splits) {
     const double traffic = 2 * resultBytes * splits / (kMemoryBytesPerClock * multiprocessors);
-    return divideUp(tiles * splits, residentBlocks) * (divideUp(problem.blocks(), splits) + 2) * blockClocks +
+    return divideUp(tiles * splits, residentBlocks) * (divideUp(problem.blocks(), splits) + kBlocksPerTurnover) *
+               blockClocks +
            (splits > 1 ? kLaunchClocks + traffic : 0);
   };
   const Index least = divideUp(problem.blocks(), kMaxBlocksPerSum);
   Index best = least;
-  for (Index waves = 1; waves <= 4 && !reproducible(); ++waves) {
+  for (Index waves = 1; waves <= kMostWaves && !reproducible(); ++waves) {
     const Index splits = lesser(waves * residentBlocks / tiles, problem.blocks());
     if (splits > least && clocks(splits) < clocks(best)) best = splits;
   }
@@ -330,12 +338,13 @@ struct Launch {
     static_assert(staging::bytes(kTileColumns, sizeof(float)) <= 2 * kStageBytes);
     const auto room = static_cast<int>(sharedBytesPerBlock(context.device().properties)) / kStageBytes;
     // Two blocks on a multiprocessor fill each other's pauses, which is worth more than a third stage.
-    const int resident = room >= 4 ? 2 : 1;
+    constexpr int kEnoughStages = 2, kMostStages = 3;
+    const int resident = room >= 2 * kEnoughStages ? 2 : 1;
     const double blockClocks = resident * double{kTileRows * kTileColumns * kBlockDepth} / throughput;
     const Index splits =
         chooseSplits(problem, Index{resident} * context.multiprocessors(), blockClocks, context.multiprocessors());
     // Only GPUs without matrix instructions have room for a single stage, and their core can do with it.
-    return {Schedule::of(problem, {kTileColumns, 1, 1, splits}), lesser(room / resident, 3)};
+    return {Schedule::of(problem, {kTileColumns, 1, 1, splits}), lesser(room / resident, kMostStages)};
   }
 
   template <class Core, class Epilogue>

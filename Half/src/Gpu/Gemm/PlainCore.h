@@ -9,7 +9,7 @@
 namespace Half::HALF_ISA::internal::gpu::blocked {
 
 HALF_KERNEL_FUNC half elementAt(const char* operand, bool depthMajor, int row, int k) {
-  const int line = depthMajor ? row : (row & 64) + k, position = depthMajor ? k : row & 63;
+  const int line = depthMajor ? row : (row & kPanelLines) + k, position = depthMajor ? k : row & (kPanelLines - 1);
   return reinterpret_cast<const half*>(operand + packOffset(line, position / kPackSize))[position % kPackSize];
 }
 

@@ -120,7 +120,9 @@ struct Schedule {
 
   /// The work of the thread block with this `rank` in its cluster.
   HALF_LAZY HALF_KERNEL_FUNC Work work(Index unit, int rank) const {
-    return units < Index{1} << 27 ? workOf(static_cast<int>(unit), rank) : workOf(unit, rank);
+    // Below this every divisor fits an int, though a group's can be kGroupTiles times the number of units.
+    constexpr Index kFewUnits = (Index{1} << 31) / kGroupTiles;
+    return units < kFewUnits ? workOf(static_cast<int>(unit), rank) : workOf(unit, rank);
   }
 
   template <class Number>

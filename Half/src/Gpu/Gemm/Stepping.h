@@ -127,7 +127,9 @@ struct Stepping {
       stepping.columnBytes[i] = modes.stride(1) * view.elementBytes;
       if (modes.count(1) > 0) run = std::gcd(run, modes.modes[modes.first[1]].extent);
     }
-    stepping.possible = run % batchColumns == 0 || run >= 64;
+    // The cursors are aimed anew for each run.
+    constexpr Index kLeastRun = 64;
+    stepping.possible = run % batchColumns == 0 || run >= kLeastRun;
     stepping.matrices = run == columns && wholeColumns;
     stepping.run = Divider::by(run);
     return stepping;

@@ -124,11 +124,12 @@ struct Kernel : Plan {
 
 /// Whether this beats engines of that `throughput`: they could not stream the matrix, and it is worth a second launch.
 inline bool suits(const Problem& problem, const Throughput& throughput) {
+  constexpr Index kLeastElements = Index{1} << 16;
   const Index narrow = lesser(problem.a.width, problem.b.width), wide = greater(problem.a.width, problem.b.width);
   const bool streams =
       problem.a.aligned && problem.b.aligned && throughput.aligned / kTileRows * sizeof(half) >= kMemoryBytesPerClock;
   return narrow <= kMostVectors && !streams && problem.terms == 1 && problem.depth >= kBlockDepth &&
-         wide * problem.depth * problem.batches >= Index{1} << 16;
+         wide * problem.depth * problem.batches >= kLeastElements;
 }
 
 HALF_NOINLINE inline Plan planFor(const Context& context, const Problem& problem) {
@@ -139,7 +140,9 @@ HALF_NOINLINE inline Plan planFor(const Context& context, const Problem& problem
   const Index tiles = divideUp(matrix.paddedWidth, Index{kPackSize} * (depthMajor ? kAcross : kAlong));
   const Index turn = Index{kPackSize} * (depthMajor ? kAlong : kAcross);
   // Enough blocks for an even finish, but not so many splits that adding them takes long.
-  const Index wanted = lesser<Index>(divideUp(Index{8} * context.multiprocessors(), tiles * problem.batches), 256);
+  constexpr Index kBlocksPerMultiprocessor = 8, kMostSplits = 256;
+  const Index wanted =
+      lesser(divideUp(kBlocksPerMultiprocessor * context.multiprocessors(), tiles * problem.batches), kMostSplits);
   const Index sliceDepth =
       lesser(roundUp(divideUp(problem.depth, wanted), turn), turn / kPackSize * kMaxBlocksPerSum * kBlockDepth);
   return {matrix,        vectors,    Divider::by(tiles),          Divider::by(divideUp(problem.depth, sliceDepth)),

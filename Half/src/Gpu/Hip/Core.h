@@ -58,8 +58,8 @@ struct FragmentReader {
     Fragments fragments;
     HALF_UNROLL
     for (int k = 0; k < Depth; k += 2) {
-      const int line = (row & 64) + step + k;
-      const auto even = Run<Count>::at(stage, line, row & 63), odd = Run<Count>::at(stage, line + 1, row & 63);
+      const int line = (row & blocked::kPanelLines) + step + k, position = row & (blocked::kPanelLines - 1);
+      const auto even = Run<Count>::at(stage, line, position), odd = Run<Count>::at(stage, line + 1, position);
       HALF_UNROLL
       for (int i = 0; i < Count / 2; ++i) {
         fragments[2 * i][k / 2] = pairOf(lowOf(even.words[i]), lowOf(odd.words[i]));

@@ -108,7 +108,8 @@ struct Tiles<Unit::Wmma12> {
 
 /// For the planner: the multiply-adds a clock that a compute unit can issue, halved for the loads. Not measured.
 inline double multiplyAddsPerClock(Unit unit) {
-  return unit == Unit::Fma ? 32 : unit == Unit::Dot || unit == Unit::FloatMfma ? 64 : 256;
+  constexpr double kPlain = 32, kPairs = 64, kMatrices = 256;
+  return unit == Unit::Fma ? kPlain : unit == Unit::Dot || unit == Unit::FloatMfma ? kPairs : kMatrices;
 }
 
 }  // namespace Half::HALF_ISA::internal::gpu::amd

@@ -48,6 +48,16 @@ struct Costs {
 };
 inline constexpr Costs kCosts = {};
 
+/// The clocks that the finishers take for a column beside wgmma, which decide how much the consumers help them.
+struct FinishingCosts {
+  /// Where the epilogue can step, and where it cannot.
+  int stepping = 22, indexing = 60;
+  int perInstruction = 3, floatProduct = 15;
+  /// For each tile with which the consumers help.
+  int helping = 1000;
+};
+inline constexpr FinishingCosts kFinishingCosts = {};
+
 /// What a line of an operand costs the L2 cache, as a multiple of an aligned one.
 inline double straddling(const Operand& operand, const Costs& cost = kCosts) {
   const auto isAlignedTo = [&](Index bytes) { return operand.pitch * Index{sizeof(half)} % bytes == 0; };

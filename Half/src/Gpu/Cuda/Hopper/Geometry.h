@@ -32,7 +32,8 @@ using FusedTileWidths = WidthList<32, 64, 96, 128, 192, kWidest>;
 inline constexpr int kWidestSplitInCluster = 128, kWidestLow = 128;
 
 /// An operand's stage is made of panels, each 64 lines of 128 bytes, laid out as the blocked engine's are.
-inline constexpr int kPanelLines = 64, kLineBytes = blocked::kLineBytes, kPanelBytes = kPanelLines * kLineBytes;
+inline constexpr int kPanelLines = blocked::kPanelLines, kLineBytes = blocked::kLineBytes,
+                     kPanelBytes = kPanelLines * kLineBytes;
 
 /// The 128-byte swizzle repeats after so many lines, so no copy into a stage starts between.
 inline constexpr int kSwizzleLines = 8;

@@ -101,9 +101,10 @@ struct EpilogueFacts {
 
 /// The consumers' share of the `urgent` columns, which the finishers cannot do while the next tile is multiplied.
 inline int helpedColumns(const SharedPlan& shared, int width, Index urgent) {
-  // They take 32 columns at a step.
-  const auto share =
-      static_cast<int>(greater<Index>(urgent, 0) * kConsumerWarps / (kConsumerWarps + kFinisherWarps) + 24) / 32 * 32;
+  // They take a group of columns at a step, and one more for a rest of this many.
+  constexpr int kLeastRest = kColumnGroup / 4;
+  const auto fair = static_cast<int>(greater<Index>(urgent, 0) * kConsumerWarps / (kConsumerWarps + kFinisherWarps));
+  const int share = (fair + kColumnGroup - kLeastRest) / kColumnGroup * kColumnGroup;
   return lesser(greater(share, shared.borrowedColumns), width);
 }
 
@@ -128,10 +129,10 @@ inline bool isStreamed(const Problem& problem, const Operand& operand, const Cap
     matrices *= operand.outer[i].summed ? 1 : operand.outer[i].extent.divisor;
   const Index elements = operand.width * problem.depth * problem.terms * matrices;
   // The lines of a large result would push a stream out before it is used.
-  constexpr Index kResultsInCache = 4;
+  constexpr Index kResultsInCache = 4, kQuartersThatStay = 3;
   const Index resultBytes = problem.a.width * problem.b.width * problem.batches * Index{sizeof(half)};
   return resultBytes * kResultsInCache <= capacity.l2Bytes && matrices == problem.batches &&
-         elements * Index{sizeof(half)} > capacity.l2Bytes * 3 / 4;
+         elements * Index{sizeof(half)} > capacity.l2Bytes * kQuartersThatStay / 4;
 }
 
 HALF_LAZY inline void planCopies(MainLoop& loop, const Tiling& tiling, const Capacity& capacity) {
@@ -139,7 +140,7 @@ HALF_LAZY inline void planCopies(MainLoop& loop, const Tiling& tiling, const Cap
   loop.streamed[0] = problem.b.width <= tiling.tileColumns && isStreamed(problem, problem.a, capacity);
   loop.streamed[1] =
       problem.a.width <= Index{tiling.tileRows} * tiling.clusterM && isStreamed(problem, problem.b, capacity);
-  const int aLines = boxLinesOf(problem.a, 64, 1);
+  const int aLines = boxLinesOf(problem.a, kPanelLines, 1);
   loop.aMap = operandMapOf(problem, problem.a, aLines, loop.streamed[0]);
   loop.aBoxBytes = aLines * kLineBytes;
   for (int tail = 0; tail < (tiling.tailColumns > 0 ? 2 : 1); ++tail) {
@@ -173,8 +174,9 @@ HALF_LAZY inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, co
     loop.schedules[tail] = Schedule::of(part, tiling);
     loop.units += loop.schedules[tail].units;
     for (int next = tail; next < 3; ++next) {
-      // Helping has a cost of its own, of about 1,000 clocks.
-      const Index leisure = (loop.schedules[tail].blocksPerSlice * 4 * widths[next] + 1000) / facts.columnClocks;
+      const Index multiplying =
+          loop.schedules[tail].blocksPerSlice * static_cast<Index>(kCosts.blockPerColumn) * widths[next];
+      const Index leisure = (multiplying + kFinishingCosts.helping) / facts.columnClocks;
       loop.helpedColumns[tail][next] =
           helpedColumns(loop.shared, widths[tail], widths[tail] - (next < 2 ? leisure : 0));
     }
@@ -197,8 +199,10 @@ inline constexpr bool kFloatProduct = std::is_same_v<typename Epilogue::Product,
 template <class Epilogue>
 EpilogueFacts factsOf(const Problem& problem, const Epilogue& epilogue) {
   const bool steps = epilogue.canStep();
-  const int clocks = steps ? 22 + 3 * kSteppingInstructions<Epilogue> : 60 + 3 * Epilogue::kInstructions;
-  return {kFloatProduct<Epilogue>, clocks + (kFloatProduct<Epilogue> ? 15 : 0),
+  constexpr FinishingCosts kCost = kFinishingCosts;
+  const int clocks = steps ? kCost.stepping + kCost.perInstruction * kSteppingInstructions<Epilogue>
+                           : kCost.indexing + kCost.perInstruction * Epilogue::kInstructions;
+  return {kFloatProduct<Epilogue>, clocks + (kFloatProduct<Epilogue> ? kCost.floatProduct : 0),
           steps && kLookUps<Epilogue> > 0 ? TanhTable::kBytes : 0,
           Epilogue::kBare && !kFloatProduct<Epilogue> ? ResultShape::of(problem, epilogue.destination) : ResultShape()};
 }

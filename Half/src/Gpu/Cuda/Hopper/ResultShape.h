@@ -44,8 +44,11 @@ struct ResultShape {
     if (axes.count(0) == 1 && axes.count(1) == 1 && axes.count(2) <= 3) return {matricesOf(destination.data, axes), {}};
 
     // Higher groups fill their cache lines anyway, and in a deep product the finishers have time.
+    constexpr Index kLeastRun = 2 * kCacheLineHalves, kDeepBlocks = 8;
     const Index height = axes.modes[0].extent, runColumns = axes.modes[axes.first[1]].extent;
-    if (height >= 64 || axes.stride(1) != height || height * runColumns < 128 || problem.blocks() >= 8) return {};
+    if (height >= kCacheLineHalves || axes.stride(1) != height || height * runColumns < kLeastRun ||
+        problem.blocks() >= kDeepBlocks)
+      return {};
     return {{}, Interleaved{Divider::by(height), Divider::by(kTileRows / height), Divider::by(runColumns)}};
   }
 

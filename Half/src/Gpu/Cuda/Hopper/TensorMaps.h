@@ -18,10 +18,10 @@ HALF_LAZY inline CUtensorMap tensorMapOf(const void* data, int rank, const Index
   cuuint64_t sizes[5], bytes[4];
   for (int i = 0; i < 5; ++i) sizes[i] = static_cast<cuuint64_t>(extents[i]);
   for (int i = 0; i < 4; ++i) bytes[i] = static_cast<cuuint64_t>(strides[i]) * sizeof(half);
-  const cuuint32_t box[] = {64, static_cast<cuuint32_t>(lines), static_cast<cuuint32_t>(sheets), 1, 1},
+  const cuuint32_t box[] = {kBlockDepth, static_cast<cuuint32_t>(lines), static_cast<cuuint32_t>(sheets), 1, 1},
                    steps[] = {1, 1, 1, 1, 1};
   // Fetching ahead helps to stream from memory, but wastes the L2 cache's bandwidth on lines that straddle its own.
-  const bool fetchesAhead = streamed && strides[0] % 128 == 0;
+  const bool fetchesAhead = streamed && strides[0] % (2 * kCacheLineHalves) == 0;
   CUtensorMap map;
   const CUresult result = encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, rank, const_cast<void*>(data), sizes, bytes,
                                  box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
