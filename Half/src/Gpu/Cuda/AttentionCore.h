@@ -48,7 +48,7 @@ struct QuadFragments {
 
 template <class Copy>
 struct MmaCore : QuadFragments, Copy {
-  static constexpr int kLanes = 32, kStep = 16;
+  static constexpr int kLanes = kWarpThreads, kStep = 16;
 
   template <bool Values>
   static HALF_KERNEL_FUNC void multiply(float* sums, const char* a, const char* b, int depth) {
@@ -70,7 +70,7 @@ using BestCore = MmaCore<blocked::CopyAsynchronously>;
 #elif __CUDA_ARCH__ >= 750
 using BestCore = MmaCore<blocked::CopyThroughRegisters>;
 #else
-using BestCore = PlainCore<32>;
+using BestCore = PlainCore<kWarpThreads>;
 #endif
 
 /// A kernel's name must be the same in the host's pass and in every architecture's.

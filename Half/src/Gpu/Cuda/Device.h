@@ -5,6 +5,7 @@
 #define HALF_GPU_CUDA_DEVICE_H
 
 #include "../Resources.h"
+#include "Warp.h"
 
 #include <cstdint>
 #include <type_traits>
@@ -22,7 +23,7 @@
 
 namespace Half::HALF_ISA::internal::gpu {
 
-HALF_KERNEL_FUNC constexpr int warpWidth() { return 32; }
+HALF_KERNEL_FUNC constexpr int warpWidth() { return kWarpThreads; }
 HALF_KERNEL_FUNC int threadIndex() { return static_cast<int>(threadIdx.x); }
 HALF_KERNEL_FUNC int blockThreads() { return static_cast<int>(blockDim.x); }
 HALF_KERNEL_FUNC std::int64_t blockIndex() { return blockIdx.x; }

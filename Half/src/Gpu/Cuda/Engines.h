@@ -64,7 +64,7 @@ void attend(Context& context, const AttentionProblem& problem) {
   if constexpr (Ordered) {
     using Kernel = attention::BlockedKernel<attention::CudaCore, attention::kNarrowPanels, Masked, Ordered>;
     if (acrossDevices() && !multipliesAsHopper<Kernel>(context.device()))
-      return attention::attendInBlocks<attention::ModelCore<32>, Masked, Ordered>(context, problem, 1);
+      return attention::attendInBlocks<attention::ModelCore<kWarpThreads>, Masked, Ordered>(context, problem, 1);
   }
   constexpr int kAsynchronousStages = 4;
   attention::attendInBlocks<attention::CudaCore, Masked, Ordered>(

@@ -8,11 +8,14 @@
 
 namespace Half::HALF_ISA::internal::gpu {
 
+/// A fragment is 16 lines by 16 steps of depth.
+inline constexpr int kFragmentSide = 16;
+
 /// Writes accumulators in the layout that mma.sync and wgmma share. The warp has 16 rows from `row` on, and for each 8
 /// columns a thread has two adjacent ones in two rows 8 apart.
 template <int Count>
 HALF_KERNEL_FUNC void stageFloats(char* tile, const float* sums, int row, int column) {
-  const int lane = threadIndex() % 32;
+  const int lane = threadIndex() % kWarpThreads;
   HALF_UNROLL
   for (int lower = 0; lower < 2; ++lower) {
     char* const to = tile + staging::floatOffset(row + lane / 4 + 8 * lower, column + lane % 4 * 2);
@@ -62,7 +65,7 @@ class FragmentReader {
  public:
   /// A fragment is four 8 x 8 matrices. A's go down the rows first, and B's along the depth.
   HALF_KERNEL_FUNC FragmentReader(bool depthMajor, int firstRow, bool rowsFirst) {
-    const int lane = threadIndex() % 32, fast = lane / 8 % 2, slow = lane / 16;
+    const int lane = threadIndex() % kWarpThreads, fast = lane / 8 % 2, slow = lane / 16;
     const bool linesFirst = rowsFirst == depthMajor;
     offset_ = packOffset(firstRow + (linesFirst ? fast : slow) * 8 + lane % 8, linesFirst ? slow : fast);
   }
@@ -70,7 +73,7 @@ class FragmentReader {
   template <int Count>
   HALF_KERNEL_FUNC void read(std::uint32_t (&fragments)[Count][4], const char* stage, int step, bool depthMajor) const {
     const auto address = [&](int lines, int packs) {
-      return sharedAddress(stage) + (offset_ ^ (packs * 32)) + lines * 16 * kLineBytes;
+      return sharedAddress(stage) + (offset_ ^ (packs * 2 * kPackBytes)) + lines * kFragmentSide * kLineBytes;
     };
     if (depthMajor) {
       HALF_UNROLL
@@ -163,14 +166,17 @@ class MmaCore : public Copy {
 
   HALF_KERNEL_FUNC void stage(char* tile, int /*first*/) const {
     HALF_UNROLL
-    for (int i = 0; i < 4; ++i) stageFloats<32>(tile, sums_[i], firstRow() + 16 * i, firstColumn());
+    for (int i = 0; i < kDown; ++i) stageFloats<kSums>(tile, sums_[i], firstRow() + kFragmentSide * i, firstColumn());
   }
 
  private:
-  static constexpr int kSteps = kBlockDepth / 16;
+  /// Each warp has a square of the tile: so many fragments of rows, each with so many sums in a thread.
+  static constexpr int kWarpSide = 64, kDown = kWarpSide / kFragmentSide,
+                       kSums = kFragmentSide * kWarpSide / kWarpThreads;
+  static constexpr int kSteps = kBlockDepth / kFragmentSide;
 
-  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() / 32 % 2 * 64; }
-  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / 64 * 64; }
+  static HALF_KERNEL_FUNC int firstRow() { return threadIndex() / kWarpThreads % 2 * kWarpSide; }
+  static HALF_KERNEL_FUNC int firstColumn() { return threadIndex() / (2 * kWarpThreads) * kWarpSide; }
 
   HALF_KERNEL_FUNC void read(const char* a, const char* b, int step, Layouts layouts) {
     a_.read(left_[step % 2], a, step, layouts.a);
@@ -179,16 +185,16 @@ class MmaCore : public Copy {
 
   HALF_KERNEL_FUNC void multiplyStep(int step) {
     HALF_UNROLL
-    for (int j = 0; j < 8; ++j) {
+    for (int j = 0; j < 2 * kDown; ++j) {
       HALF_UNROLL
-      for (int i = 0; i < 4; ++i) mma(&sums_[i][4 * j], left_[step % 2][i], &right_[step % 2][j / 2][j % 2 * 2]);
+      for (int i = 0; i < kDown; ++i) mma(&sums_[i][4 * j], left_[step % 2][i], &right_[step % 2][j / 2][j % 2 * 2]);
     }
   }
 
   FragmentReader a_, b_;
   Layouts layouts_;
-  std::uint32_t left_[2][4][4], right_[2][4][4];
-  float sums_[4][32] = {};
+  std::uint32_t left_[2][kDown][4], right_[2][kDown][4];
+  float sums_[kDown][kSums] = {};
 };
 
 #if __CUDA_ARCH__ >= 800

@@ -9,9 +9,6 @@
 
 namespace Half::HALF_ISA::internal::gpu {
 
-/// A fragment is 16 lines by 16 steps of depth.
-inline constexpr int kFragmentSide = 16;
-
 /// Clears the steps of a fragment that lie beyond the depth, where shared memory may hold anything.
 struct DepthMask {
   /// Of each 8 steps a lane has two adjacent ones.
@@ -29,7 +26,7 @@ template <bool RowsFirst>
 class PaddedReader {
  public:
   HALF_KERNEL_FUNC PaddedReader(const Held& layout, const half* held) : layout_(layout) {
-    const int lane = threadIndex() & 31, fast = lane & 8, slow = lane / 16 * 8;
+    const int lane = threadIndex() & (kWarpThreads - 1), fast = lane & 8, slow = lane / 16 * 8;
     const int corner = layout.at(0, RowsFirst ? fast : slow, RowsFirst ? slow : fast);
     origin_ = sharedAddress(held) + (corner + lane % 8 * greater(layout.sideStep, layout.depthStep)) * kBytes;
   }

@@ -28,12 +28,12 @@ struct SmallCore {
 
   template <class Product>
   static HALF_KERNEL_FUNC void multiply(const small::Group& group, int matrices, const half* held, Product* results) {
-    const int lane = threadIndex() & 31, pair = lane % 4 * 2;
+    const int lane = threadIndex() & (kWarpThreads - 1), pair = lane % 4 * 2;
     const PaddedReader<true> a(group.a, held);
     const PaddedReader<false> b(group.b, held);
     HALF_NO_UNROLL
-    for (auto number = static_cast<int>(wordOfLane(threadIndex() / 32, 0)); number < group.jobsOf(matrices);
-         number += kBlockThreads / 32) {
+    for (auto number = static_cast<int>(wordOfLane(threadIndex() / kWarpThreads, 0)); number < group.jobsOf(matrices);
+         number += kBlockThreads / kWarpThreads) {
       const small::Group::Job job = group.job<SmallCore>(number);
       const bool tall = job.row + kSide < group.rows;
       float sums[kDown][8] = {};

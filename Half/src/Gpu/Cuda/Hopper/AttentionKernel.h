@@ -22,7 +22,7 @@ class AttentionConsumer {
 
   HALF_KERNEL_FUNC void take(int number, const attention::Work& work) {
     const attention::Job& job = launch_.job;
-    const int firstRow = threadIndex() / 32 * attention::kWarpRows;
+    const int firstRow = threadIndex() / kWarpThreads * attention::kWarpRows;
     Softmax softmax(job.problem, job.schedule, work, firstRow);
     Sums sums = {};
     typename Segments::Memory memory;
@@ -171,7 +171,7 @@ class AttentionConsumer {
 template <class Tile, bool Masked>
 HALF_KERNEL_FUNC void runAttention(const AttentionLaunch& launch) {
   const auto warpgroup = static_cast<int>(wordOfLane(threadIndex() / kWarpgroupThreads, 0));
-  const bool producer = threadIndex() / 32 == Tile::kConsumers * attention::kWarps;
+  const bool producer = threadIndex() / kWarpThreads == Tile::kConsumers * attention::kWarps;
   if (producer) {
     prefetch(launch.keys), prefetch(launch.queries), prefetch(launch.values);
     AttentionRing<Tile>().initialise(launch.consumers * attention::kWarps);

@@ -68,7 +68,7 @@ class AttentionRing {
   HALF_KERNEL_FUNC AttentionRing() : base_(sharedAddress(launchSharedMemory())) {}
 
   HALF_KERNEL_FUNC void initialise(int consumerWarps) const {
-    const auto lane = static_cast<int>(threadIndex() % 32);
+    const auto lane = static_cast<int>(threadIndex() % kWarpThreads);
     if (lane > Tile::kStages) return;
     slot(0, lane, 0).filled.initialise(1);
     slot(0, lane, 0).emptied.initialise(consumerWarps);

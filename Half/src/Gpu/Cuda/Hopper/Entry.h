@@ -27,10 +27,11 @@ __global__ void __launch_bounds__(Tile::kThreads, 1) attentionEntry(const HALF_G
 }
 #else
 template <class Epilogue>
-__global__ void __launch_bounds__(32) entry(const HALF_GRID_CONSTANT MainLoop, const HALF_GRID_CONSTANT Epilogue) {}
+__global__ void __launch_bounds__(kWarpThreads)
+    entry(const HALF_GRID_CONSTANT MainLoop, const HALF_GRID_CONSTANT Epilogue) {}
 
 template <class Tile, bool Masked>
-__global__ void __launch_bounds__(32) attentionEntry(const HALF_GRID_CONSTANT AttentionLaunch) {}
+__global__ void __launch_bounds__(kWarpThreads) attentionEntry(const HALF_GRID_CONSTANT AttentionLaunch) {}
 #endif
 
 }  // namespace Half::HALF_ISA::internal::gpu::hopper

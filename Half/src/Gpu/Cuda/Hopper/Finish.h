@@ -37,7 +37,7 @@ struct StagedTile : FloatTile {
 /// The consumers replace these bytes of their tile by the sum of all peers', taken in the order of their ranks.
 HALF_KERNEL_FUNC void addPeers(char* tile, int begin, int end, int clusterK) {
   // Each load is a round trip to another multiprocessor, so a thread has a square of them under way.
-  constexpr int kSide = 4, kStep = kConsumerWarps * 32 * sizeof(float4);
+  constexpr int kSide = 4, kStep = kConsumerThreads * sizeof(float4);
   HALF_NO_UNROLL
   for (int at = begin + threadIndexAnew() * int{sizeof(float4)}; at < end; at += kSide * kStep) {
     float4 sums[kSide] = {};
@@ -149,8 +149,8 @@ HALF_KERNEL_FUNC void finishTile(const MainLoop& loop, const Epilogue& epilogue,
   }
   if (begin >= end) return;
 
-  const int threads = (consumer ? kConsumerWarps : kFinisherWarps) * 32;
-  const int thread = threadIndexAnew() & (kConsumerWarps * 32 - 1);
+  const int threads = (consumer ? kConsumerWarps : kFinisherWarps) * kWarpThreads;
+  const int thread = threadIndexAnew() & (kConsumerThreads - 1);
   const Schedule::Work work = loop.shared.work();
   // An expression leaves no registers for more, and with shared memory this large a spill goes to the L2 cache.
   constexpr int kDepth = lesser(Epilogue::kDepth, 2);

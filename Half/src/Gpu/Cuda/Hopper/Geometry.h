@@ -5,17 +5,20 @@
 #define HALF_GPU_CUDA_HOPPER_GEOMETRY_H
 
 #include "../../Gemm/Blocked.h"
+#include "../Warp.h"
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
 /// With more than twelve warps a thread would start with too few registers for the widest wgmma, which ptxas requires
 /// whatever setmaxnreg grants later.
-inline constexpr int kConsumerWarps = 8, kFinisherWarps = 3, kThreads = (kConsumerWarps + kFinisherWarps + 1) * 32;
+inline constexpr int kConsumerWarps = 8, kFinisherWarps = 3;
+inline constexpr int kConsumerThreads = kConsumerWarps * kWarpThreads, kFinisherThreads = kFinisherWarps * kWarpThreads;
+inline constexpr int kThreads = kConsumerThreads + kFinisherThreads + kWarpThreads;
 
 inline constexpr int kLargestCluster = 8, kLargestClusterM = 4;
 
 /// A wgmma has 64 rows, and a warpgroup of four warps runs it. A low tile is one warpgroup's.
-inline constexpr int kWarpgroupRows = 64, kWarpgroupThreads = 128, kLowRows = kWarpgroupRows;
+inline constexpr int kWarpgroupRows = 64, kWarpgroupThreads = 4 * kWarpThreads, kLowRows = kWarpgroupRows;
 
 /// The widths of tile that the kernel has code for.
 template <int... Widths>

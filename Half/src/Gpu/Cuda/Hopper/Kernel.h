@@ -40,7 +40,7 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
   const bool consumer = warp < kConsumerWarps, storesTiles = Epilogue::kBare && loop.storing != Storing::Epilogue;
   Ring ring(loop.shared);
   if (kLookUps<Epilogue> > 0 && !consumer && loop.shared.tableBytes > 0)
-    TanhTable(loop.shared.table()).fill(threadIndex() - kConsumerWarps * 32, kFinisherWarps * 32);
+    TanhTable(loop.shared.table()).fill(threadIndex() - kConsumerThreads, kFinisherThreads);
   for (Index unit = clusterIndex(); unit < loop.units; unit += clusterCount()) {
     if (consumer) {
       warp < loop.multiplyingWarps() ? consume<Epilogue>(loop, ring, unit) : meetAtFreeTile();
@@ -58,7 +58,7 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
         } else if (warp == kConsumerWarps) {
           storeBoxes(loop, ring, work, loop.widthOf(unit));
         }
-      } else if (threadIndex() == kConsumerWarps * 32) {
+      } else if (threadIndex() == kConsumerThreads) {
         // The consumers would keep the tensor cores waiting while they worked it out.
         loop.shared.work() = work;
       }
@@ -70,7 +70,7 @@ HALF_KERNEL_FUNC void workOnTiles(const MainLoop& loop, const Epilogue& epilogue
 
 template <class Epilogue>
 HALF_KERNEL_FUNC void run(const MainLoop& loop, const Epilogue& epilogue) {
-  const auto warp = static_cast<int>(wordOfLane(threadIndex() / 32, 0));
+  const auto warp = static_cast<int>(wordOfLane(threadIndex() / kWarpThreads, 0));
   if (warp < kConsumerWarps + kFinisherWarps) {
     static_assert(kMaxStages < kConsumerWarps + kFinisherWarps);
     if (warp < loop.shared.stages) loop.initialiseBarriers(warp);

@@ -9,11 +9,14 @@
 
 namespace Half::HALF_ISA::internal::gpu::hopper {
 
+/// The block's named barriers.
+inline constexpr int kStart = 0, kFreeTile = 1, kFullTile = 2, kAmongConsumers = 3;
+
 /// The consumers and the finishers meet once when the tile's memory is free, and once when it is full. Consumers
 /// could go on without waiting at the second, but gain nothing by it, and racecheck does not follow `barrier.arrive`.
-HALF_KERNEL_FUNC void meetAtFreeTile() { meet(1, kThreads - 32); }
-HALF_KERNEL_FUNC void meetAtFullTile() { meet(2, kThreads - 32); }
-HALF_KERNEL_FUNC void meetConsumers() { meet(3, kConsumerWarps * 32); }
+HALF_KERNEL_FUNC void meetAtFreeTile() { meet(kFreeTile, kConsumerThreads + kFinisherThreads); }
+HALF_KERNEL_FUNC void meetAtFullTile() { meet(kFullTile, kConsumerThreads + kFinisherThreads); }
+HALF_KERNEL_FUNC void meetConsumers() { meet(kAmongConsumers, kConsumerThreads); }
 
 /// How a tile reaches the destination: through the epilogue, or by TMA as one kind of `ResultShape`.
 enum class Storing { Epilogue, Boxes, Interleaved };
@@ -71,7 +74,7 @@ struct MainLoop {
   HALF_KERNEL_FUNC void initialiseBarriers(int stage) const {
     Ring ring(shared);
     ring.moveTo(stage);
-    if (threadIndex() % 32 != 0) return;
+    if (threadIndex() % kWarpThreads != 0) return;
     ring.filled().initialise(1);
     // A multicast lands in every block, so its producer waits for the consumers of all.
     ring.emptied().initialise(multiplyingWarps() * tiling().clusterM);
@@ -80,7 +83,7 @@ struct MainLoop {
 
   /// Every thread calls this once, before it uses a barrier or global memory.
   HALF_KERNEL_FUNC void awaitStart() const {
-    meet(0, kThreads);
+    meet(kStart, kThreads);
     if (tiling().clusterM > 1) meetCluster();
     awaitEarlierKernels();
   }
@@ -91,7 +94,7 @@ struct MainLoop {
   };
 
   HALF_KERNEL_FUNC Release releaseOfLane(int warps = 1) const {
-    const int lane = threadIndex() % 32, clusterM = tiling().clusterM;
+    const int lane = threadIndex() % kWarpThreads, clusterM = tiling().clusterM;
     return {clusterM > 1 ? lane & (clusterM - 1) : clusterRank(), lane < clusterM * warps};
   }
 

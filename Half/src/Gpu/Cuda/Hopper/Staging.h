@@ -57,7 +57,7 @@ HALF_KERNEL_FUNC void stageTile(const MainLoop& loop, const Sums& sums, int widt
     });
   } else {
     forEachGroup([&](char* tile, int column) {
-      stageFloats<kColumnGroup / 2>(tile, sums + column / 2, thread / 32 * kWarpRows, column);
+      stageFloats<kColumnGroup / 2>(tile, sums + column / 2, thread / kWarpThreads * kWarpRows, column);
     });
   }
 }

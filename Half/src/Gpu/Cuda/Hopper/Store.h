@@ -34,14 +34,14 @@ HALF_LAZY HALF_KERNEL_FUNC void storeBoxes(const MainLoop& loop, const Ring& rin
 HALF_LAZY HALF_KERNEL_FUNC void storeInterleaved(const MainLoop& loop, const Ring& ring, const Schedule::Work& work,
                                                  int width, const Access& destination) {
   const auto height = static_cast<int>(loop.interleaved.height.divisor);
-  const int columnBytes = height * int{sizeof(half)}, thread = threadIndex() - kConsumerWarps * 32;
+  const int columnBytes = height * int{sizeof(half)}, thread = threadIndex() - kConsumerThreads;
   const Index columns = lesser<Index>(loop.problem.b.width - work.column, width),
               runColumns = loop.interleaved.runColumns.divisor;
   Index firstRun = work.column;
   const Index skipped = loop.interleaved.runColumns.takeDigit(firstRun);
   // Neighbouring runs go to different warps, because a warp starts its copies one after another.
   HALF_NO_UNROLL
-  for (int piece = thread % 32 * kFinisherWarps + thread / 32;; piece += kFinisherWarps * 32) {
+  for (int piece = thread % kWarpThreads * kFinisherWarps + thread / kWarpThreads;; piece += kFinisherThreads) {
     int run = piece;
     const int group = loop.interleaved.perTile.takeDigit(run);
     const Index row = work.row + group * height, begin = greater<Index>(run * runColumns - skipped, 0),

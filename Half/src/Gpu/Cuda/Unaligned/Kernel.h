@@ -44,7 +44,7 @@ struct MainLoop {
 class Core {
  public:
   HALF_LAZY HALF_KERNEL_FUNC Core(const MainLoop& loop, const Schedule::Work& work, const half* held)
-      : a_(loop.a, held), b_(loop.b, held), column_(static_cast<int>(wordOfLane(threadIndex() / 32, 0))) {
+      : a_(loop.a, held), b_(loop.b, held), column_(static_cast<int>(wordOfLane(threadIndex() / kWarpThreads, 0))) {
     row_ = loop.warpsDown.takeDigit(column_) * kWarpSide;
     column_ *= kWarpSide;
     idle_ = work.row + row_ >= loop.problem.a.width || work.column + column_ >= loop.problem.b.width;
@@ -71,7 +71,7 @@ class Core {
   }
 
  private:
-  static constexpr int kFragments = kWarpSide / kFragmentSide, kSums = kFragmentSide * kWarpSide / 32;
+  static constexpr int kFragments = kWarpSide / kFragmentSide, kSums = kFragmentSide * kWarpSide / kWarpThreads;
 
   PaddedReader<true> a_;
   PaddedReader<false> b_;

@@ -28,7 +28,7 @@ HALF_KERNEL_FUNC void storePack(half* to, const Pack<half>& values) {
 
 /// A thread's packs of a stage, in both operands: the one at `position` in every `step`-th line from `line` on.
 struct Share {
-  static constexpr int kPacks = kWarpSide * kWarpSide / 32 / kPackSize;
+  static constexpr int kPacks = kWarpSide * kWarpSide / kWarpThreads / kPackSize;
 
   int line, position, step;
 

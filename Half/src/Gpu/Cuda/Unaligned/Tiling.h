@@ -14,7 +14,7 @@ namespace Half::HALF_ISA::internal::gpu::unaligned {
 /// A warp has a square of this side, and a tile is a square of warps. A stage is as deep as the tile is wide.
 inline constexpr int kWarpSide = 32, kWidest = 128, kStages = 2;
 
-HALF_FUNC constexpr int threadsOf(int side) { return side / kWarpSide * side / kWarpSide * 32; }
+HALF_FUNC constexpr int threadsOf(int side) { return side / kWarpSide * side / kWarpSide * kWarpThreads; }
 
 /// In clocks. Fitted on an H100.
 struct TileCosts {

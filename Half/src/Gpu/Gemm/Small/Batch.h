@@ -113,12 +113,12 @@ class Batch {
  private:
   bool prefersMatrixCore() const {
     // A thread's instructions to load a pack of a line, beyond those for a pack of joined matrices.
-    constexpr Index kPerLinePack = 30, kWarpThreads = 32;
+    constexpr Index kPerLinePack = 30, kThreadsPerJob = 32;
     if (unit_.rows == 0) return false;
     const Index rows = sides_.width[0], columns = sides_.width[1], depth = sides_.depth;
     const Index plain = divideUp(rows, PlainCore::kRows) * divideUp(columns, PlainCore::kColumns) *
                         (PlainCore::kPerJob + PlainCore::kPerStep * depth);
-    const Index tiled = divideUp(rows, unit_.rows) * divideUp(columns, unit_.columns) * kWarpThreads *
+    const Index tiled = divideUp(rows, unit_.rows) * divideUp(columns, unit_.columns) * kThreadsPerJob *
                         (unit_.perJob + unit_.perStep * divideUp(depth, unit_.depth));
     return tiled + (rows + columns) * divideUp(depth, kPackSize) * kPerLinePack < plain;
   }
