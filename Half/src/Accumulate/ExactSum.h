@@ -112,6 +112,19 @@ struct ExactSum {
   }
 };
 
+/// How kernels sum halves exactly in floats. Adding halves to kCoarse rounds them to eighths, and leaves their number
+/// in its low bits. What that drops from up to kTerms of them, plus kFine, lies in [0.5, 1], where the last bit is
+/// 2^-24. Both bit patterns are then summed as integers.
+namespace splitSum {
+
+inline constexpr float kCoarse = 0x1.8p20F, kFine = 0.75F;
+inline constexpr int kTerms = 4;
+
+/// An eighth is 2 to this many of ExactSum's units.
+inline constexpr int kCoarseShift = 21;
+
+}  // namespace splitSum
+
 }  // namespace Half::HALF_ISA::internal
 
 #endif  // HALF_ACCUMULATE_EXACT_SUM_H

@@ -12,6 +12,7 @@
 
 #include "../Accumulate/ExactSum.h"
 #include "../Accumulate/Extremum.h"
+#include "../Accumulate/Strict.h"
 #include "../Accumulate/WideProduct.h"
 #include "Pack.h"
 
@@ -29,7 +30,7 @@ struct ExactSumReducer {
   using Input = half;
   using Output = Out;
   struct State {
-    /// In units of 2^-3 and 2^-24. Neither overflows before 2^43 elements.
+    /// The two counts of `splitSum`. Neither overflows before 2^43 elements.
     std::int64_t coarse, fine;
     /// Only whether this is finite, an infinity or NaN matters.
     float nonFinite;
@@ -38,16 +39,15 @@ struct ExactSumReducer {
   static HALF_FUNC State identity() { return {0, 0, 0.0F}; }
   static HALF_FUNC half neutral() { return half::fromBits(0); }
 
-  /// A float near kCoarse has a last place of 2^-3, and one near kFine of 2^-24. The first takes each value and the
-  /// second what the first rounded away. Neither leaves its binade in four steps, so their bits count the units.
   template <int N>
   static HALF_KERNEL_FUNC void add(State& state, const Array<half, N>& values, Index, Index) {
-    constexpr float kCoarse = 0x1.8p20F, kFine = 0.75F;
+    constexpr float kCoarse = splitSum::kCoarse, kFine = splitSum::kFine;
+    constexpr int kTerms = splitSum::kTerms;
     HALF_UNROLL
-    for (int group = 0; group < N; group += 4) {
+    for (int group = 0; group < N; group += kTerms) {
       float coarse = kCoarse, fine = kFine;
       HALF_UNROLL
-      for (int j = group; j < lesser(group + 4, N); ++j) {
+      for (int j = group; j < lesser(group + kTerms, N); ++j) {
         const float value = values[j];
         const float next = opaque(coarse + value);
         fine = opaque(fine + opaque(value - opaque(next - coarse)));
@@ -65,16 +65,18 @@ struct ExactSumReducer {
 
   static HALF_FUNC Out finish(const State& state, Index length) {
     const std::uint32_t bits = keepNonFinite(bitCast<std::uint32_t>(state.nonFinite));
-    const std::uint32_t magnitude = bits & 0x7FFFFFFF;
+    const std::uint32_t magnitude = bits & ~strict::kFloatSign;
     const auto within = [](std::int64_t n, int e) { return n > -(std::int64_t{1} << e) && n < std::int64_t{1} << e; };
-    if (!Mean && magnitude < 0x7F800000 && within(state.coarse, 31) && within(state.fine, 52)) {
+    constexpr int kShift = splitSum::kCoarseShift, kExactBits = strict::kDoubleFractionBits;
+    if (!Mean && magnitude < strict::kFloatExponent && within(state.coarse, kExactBits - kShift) &&
+        within(state.fine, kExactBits)) {
       // A double holds these units exactly, so the hardware can do the one rounding.
-      return static_cast<Out>(static_cast<double>(state.coarse * (1 << 21) + state.fine) * 0x1p-24);
+      return static_cast<Out>(static_cast<double>(state.coarse * (1 << kShift) + state.fine) * 0x1p-24);
     }
-    ExactSum sum = {static_cast<std::uint64_t>(state.coarse) << 21, static_cast<std::uint64_t>(state.coarse >> 43), 0};
+    ExactSum sum = ExactSum::ofShifted(state.coarse, kShift);
     sum.addUnits(state.fine);
-    if (magnitude > 0x7F800000) sum.noteNaN();
-    if (magnitude == 0x7F800000) sum.noteInfinity(bits != magnitude);
+    if (magnitude > strict::kFloatExponent) sum.noteNaN();
+    if (magnitude == strict::kFloatExponent) sum.noteInfinity(bits != magnitude);
     return Mean ? sum.mean<Out>(length) : sum.sum<Out>();
   }
 };

@@ -3,11 +3,7 @@
 
 static constexpr Index kKeyLanes = 2 * kLanes;
 
-/// Adding halves to kCoarse rounds them to eighths and leaves their number in the low bits of the float. What that
-/// rounding drops from up to four, plus kFine, lies in [0.5, 1], where the last bit is 2^-24. Both bit patterns are
-/// then summed as integers.
-static constexpr float kCoarse = 0x1.8p20F, kFine = 0.75F;
-
+/// The bit patterns of `splitSum`, summed over so many groups.
 struct SplitSum {
   Words coarse, fine, seen;
   std::uint32_t groups;
@@ -23,7 +19,7 @@ HALF_LAZY HALF_SIMD static void addSplit(Floats x, Floats& coarse, Floats& fine)
 
 template <int... At>
 HALF_SIMD static void addGroup(const half* data, SplitSum& sum, std::integer_sequence<int, At...>) {
-  Floats coarse = pinned(splat(kCoarse)), fine = pinned(splat(kFine));
+  Floats coarse = pinned(splat(splitSum::kCoarse)), fine = pinned(splat(splitSum::kFine));
   (addSplit(widen(data + At * kLanes), coarse, fine), ...);
   sum.coarse += (Words)coarse;
   sum.fine += (Words)fine;
@@ -39,19 +35,19 @@ HALF_LAZY HALF_SIMD_ENTRY static Index addExactly(const half* data, Index count,
     const Index last = lesser(whole, first + kStepsPerFlush * kLanes);
     SplitSum sum{};
     Index i = first;
-    for (; i + 4 * kLanes <= last; i += 4 * kLanes) {
-      prefetchVectors<4>(data + i, kFarAhead);
-      addGroup(data + i, sum, Unrolled<4>{});
+    for (; i + splitSum::kTerms * kLanes <= last; i += splitSum::kTerms * kLanes) {
+      prefetchVectors<splitSum::kTerms>(data + i, kFarAhead);
+      addGroup(data + i, sum, Unrolled<splitSum::kTerms>{});
     }
     for (; i < last; i += kLanes) addGroup(data + i, sum, Unrolled<1>{});
 
-    const Ints coarse = (Ints)(sum.coarse - sum.groups * bitCast<std::uint32_t>(kCoarse));
-    const Ints fine = (Ints)(sum.fine - sum.groups * bitCast<std::uint32_t>(kFine));
+    const Ints coarse = (Ints)(sum.coarse - sum.groups * bitCast<std::uint32_t>(splitSum::kCoarse));
+    const Ints fine = (Ints)(sum.fine - sum.groups * bitCast<std::uint32_t>(splitSum::kFine));
     const Words seenInLanes = sum.seen;
     std::int64_t units = 0;
     std::uint32_t seen = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
-      units += std::int64_t{coarse[lane]} * (1 << 21) + fine[lane];
+      units += std::int64_t{coarse[lane]} * (1 << splitSum::kCoarseShift) + fine[lane];
       seen |= seenInLanes[lane];
     }
     // An infinity or NaN makes `fine` a NaN, whose exponent has its top bit set.
