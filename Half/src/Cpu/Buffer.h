@@ -24,7 +24,7 @@ class Buffer {
   T* data() const { return reinterpret_cast<T*>(bytes_ + (0 - reinterpret_cast<std::uintptr_t>(bytes_)) % kLine); }
 
  private:
-  static constexpr std::size_t kLine = 64;
+  static constexpr std::size_t kLine = kCacheLineBytes;
   char* bytes_;
 };
 
@@ -36,7 +36,7 @@ class Carver {
   template <class T>
   T* take(Index count) {
     T* array = block_ != nullptr ? reinterpret_cast<T*>(block_ + used_) : nullptr;
-    used_ += roundUp(count * static_cast<Index>(sizeof(T)), 64);
+    used_ += roundUp(count * static_cast<Index>(sizeof(T)), kCacheLineBytes);
     return array;
   }
 

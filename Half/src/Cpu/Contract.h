@@ -90,16 +90,19 @@ class ContractionPlan {
     const bool adjoin =
         isContiguous(shape_.batch, &ContractionAxis::a) && isContiguous(shape_.batch, &ContractionAxis::b);
     const Index outputs = rows_ * columns_;
-    return batches_ >= 32 && (outputs * depth_ <= 64 || (adjoin && outputs <= 64 && depth_ <= kLongestSlab));
+    constexpr Index kLeastBatches = 32, kMostTerms = 64, kMostOutputs = 64;
+    return batches_ >= kLeastBatches &&
+           (outputs * depth_ <= kMostTerms || (adjoin && outputs <= kMostOutputs && depth_ <= kLongestSlab));
   }
 
   /// Roughly the cycles per batch entry if the group `along`, of `operand`, lies along the vectors.
   HALF_LAZY double cost(const AxisGroup& along, StrideIn operand, StrideIn other, Index rows, Index columns) const {
-    // Cycles for each element that Gemm has to rearrange, not just widen.
-    constexpr double kRearranging = 0.25;
+    // Cycles for each element that Gemm has to rearrange, not just widen, and for each result that is stored alone.
+    constexpr double kRearranging = 0.25, kScattering = 4;
     const Index lanes = TileShape::active().lanes;
     const double padded = static_cast<double>(roundUp(rows, lanes) * roundUp(columns, kTileColumns));
-    const double scatter = isContiguous(along, &ContractionAxis::c) ? 0 : 4.0 * static_cast<double>(rows * columns);
+    const double scatter =
+        isContiguous(along, &ContractionAxis::c) ? 0 : kScattering * static_cast<double>(rows * columns);
     const Index rearranged = (isContiguous(along, operand) ? 0 : rows) + (isContiguous(shape_.k, other) ? 0 : columns);
     const double step = padded / static_cast<double>(2 * lanes) + kRearranging * static_cast<double>(rearranged);
     return step * static_cast<double>(depth_) + scatter;

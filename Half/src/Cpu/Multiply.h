@@ -28,7 +28,8 @@ void multiply(const MatrixView<const A>& a, const MatrixView<const B>& b, const 
   const Index outputs = c.rows * c.columns;
   if (outputs == 0) return;
   if (reproducible()) return multiplyAsContraction(a, b, c, workers, update);
-  if (outputs * a.columns <= 16) return multiplyPlainly(a, b, c, update);
+  constexpr Index kMostPlainTerms = 16;
+  if (outputs * a.columns <= kMostPlainTerms) return multiplyPlainly(a, b, c, update);
   if constexpr (std::is_same_v<A, half> && std::is_same_v<B, half>) {
     if (outputs == 1 && a.columnStride == 1 && b.rowStride == 1) {
       ProductSum sum{};

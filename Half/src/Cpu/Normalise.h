@@ -42,12 +42,14 @@ void normalise(const T* in, const Lines& lines, const Step& step, T* out, const 
   const Index lanes = TileShape::active().lanes;
   const bool joined = inner == 1;
   // Neighbouring lines are taken a cache line or two at a time, fewer if they are so long that the buffer gets large.
-  const Index width = joined ? lanes : lesser(roundUp(inner, lanes), length > 8192 ? 16 : 64);
+  constexpr Index kLongLine = 8192, kElementsOfTask = 8192;
+  const Index width =
+      joined ? lanes : lesser(roundUp(inner, lanes), length > kLongLine ? kWidestVector : 2 * kCacheLineHalves);
   const Index rows = joined ? divideUp(length, lanes) : length;
   const Index across = divideUp(inner, width), tiles = across * lines.outer;
-  const Index tilesPerTask = divideUp(1 << 13, rows * width), tasks = divideUp(tiles, tilesPerTask);
-  const Workers workers = available.limitedTo(static_cast<double>(size), 0x1p13);
-  const Index perThread = roundUp(rows * width, 16);
+  const Index tilesPerTask = divideUp(kElementsOfTask, rows * width), tasks = divideUp(tiles, tilesPerTask);
+  const Workers workers = available.limitedTo(static_cast<double>(size), kElementsOfTask);
+  const Index perThread = roundUp(rows * width, kWidestVector);
   const Buffer<float> scratch(lesser(workers.count, tasks) * perThread);
 
   workers.run(tasks, [&](Index task, int thread) {

@@ -45,7 +45,7 @@ HALF_LAZY inline bool permute(const half* from, AxisGroup others, half* to, cons
       available.limitedTo(static_cast<double>(across.extent * down.extent * extentOf(others)), 0x1p16);
   const Index groups = lesser(tasks, 4 * workers.count);
   workers.run(groups, [&](Index group, int /*thread*/) {
-    alignas(64) half buffer[2 * kBlock * kPitch];
+    alignas(kCacheLineBytes) half buffer[2 * kBlock * kPitch];
     for (Index task = tasks * group / groups; task < tasks * (group + 1) / groups; ++task) {
       const Index y = task % high, x = task / high % wide, other = task / (high * wide);
       // The last block along each side takes what is left over.

@@ -24,7 +24,7 @@ template <class Reducer>
 HALF_NOINLINE void reduceRun(typename Reducer::State& state, const Source& source, Index offset, Index count,
                              Index position) {
   if (source.data != nullptr) return Reducer::addRun(state, source.data + offset, count, position);
-  alignas(64) half buffer[kChunk];
+  alignas(kCacheLineBytes) half buffer[kChunk];
   for (Index done = 0; done < count; done += kChunk) {
     const Index size = lesser(kChunk, count - done);
     source.fill(offset + done, size, buffer);
@@ -167,7 +167,8 @@ class Reduction {
   }
 
   Index tileWidth() const {
-    if (!hasFewTerms()) return inLanes_ ? kMaxLanes : greater(1, lesser(kMaxLanes, 16 * kChunk / terms_));
+    constexpr Index kTermsOfTile = 16 * kChunk;
+    if (!hasFewTerms()) return inLanes_ ? kMaxLanes : greater(1, lesser(kMaxLanes, kTermsOfTile / terms_));
     // Whole vectors of halves, with the room that transposeRuns needs.
     constexpr Index kStep = 2 * kWidestVector;
     const bool inPlace = inLanes_ && source_.data != nullptr;
@@ -176,7 +177,7 @@ class Reduction {
 
   /// Each output has a lane to itself, and goes from the rows straight to its result.
   HALF_NOINLINE void concludeFewTerms(const Tile& tile) const {
-    alignas(64) half runs[kRowsSize], buffer[kRowsSize];
+    alignas(kCacheLineBytes) half runs[kRowsSize], buffer[kRowsSize];
     Rows rows = {buffer, roundUp(tile.width, kWidestVector), terms_, tile.width};
     const Index start = offsetIn(shape_.kept, tile.output);
     if (!inLanes_) {
@@ -206,7 +207,7 @@ class Reduction {
   /// Reads short runs together, and calls `use(data, runs, index of the first in the tile)`.
   template <class Use>
   void readShortRuns(const Tile& tile, const Use& use) const {
-    alignas(64) half buffer[kChunk];
+    alignas(kCacheLineBytes) half buffer[kChunk];
     for (Index i = 0, runs = 0; i < tile.width; i += runs) {
       runs = lesser(kChunk / terms_, tile.width - i);
       use(source_.read((tile.output + i) * terms_, runs * terms_, buffer), runs, i);
@@ -231,7 +232,7 @@ class Reduction {
   /// Adds `rows` evenly spaced rows to lanes that already hold `held`.
   HALF_NOINLINE void addRows(Lanes& lanes, Index offset, Index stride, Index rows, Index width, Index held) const {
     constexpr Index kBufferSize = 4 * kMaxLanes;
-    alignas(64) half buffer[kBufferSize];
+    alignas(kCacheLineBytes) half buffer[kBufferSize];
     // Few enough streams for the prefetcher.
     const Index group = source_.data != nullptr ? 8 : lesser(8, kBufferSize / width);
     // Along a row lies the next tile. Of many rows, that would leave the cache unread, so the next group is prefetched.
@@ -265,7 +266,7 @@ class Reduction {
     for (Index position = tile.begin; position < tile.end;) {
       const Index even = evenlySpaced(position, tile.end);
       if (joinsRows(tile.width, even)) {
-        const Index joined = tile.width < 16 ? kNarrow : 16, width = joined * tile.width;
+        const Index joined = tile.width < kWidestVector ? kNarrow : kWidestVector, width = joined * tile.width;
         const Index rows = lesser(Lanes::kMaxRows, even / joined);
         lanes.reset(width);
         addRows(lanes, offsetIn(shape_.kept, tile.output) + offsetIn(shape_.reduced, position), width, rows, width, 0);

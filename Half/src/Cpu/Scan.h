@@ -33,8 +33,10 @@ struct RunningProduct {
   HALF_LAZY double value() const {
     if (total.special != 0) return total.product<float>();
     // An exponent beyond these limits overflows or vanishes in float and half alike.
-    const Index exponent = greater(-200, lesser(200, total.exponent));
-    return total.significand * bitCast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+    constexpr Index kLimit = 200;
+    const Index exponent = greater(-kLimit, lesser(kLimit, total.exponent));
+    return total.significand *
+           bitCast<double>(static_cast<std::uint64_t>(exponent + strict::kDoubleBias) << strict::kDoubleFractionBits);
   }
 };
 

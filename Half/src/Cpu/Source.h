@@ -29,7 +29,7 @@ struct Source {
 /// Converts `count` values of a source, from `offset` on.
 template <class To>
 void convertSource(const Source& source, Index offset, Index count, To* to) {
-  alignas(64) half buffer[kChunk];
+  alignas(kCacheLineBytes) half buffer[kChunk];
   for (Index done = 0; done < count; done += kChunk) {
     const Index size = lesser(kChunk, count - done);
     convertRun(source.read(offset + done, size, buffer), size, to + done);

@@ -88,7 +88,7 @@ HALF_LAZY HALF_NOINLINE inline void transposeRuns(const half* data, Index length
   // The rows of a square are longer than short runs, and reach into those that follow.
   for (; (run + kSide - 1) * length + greater(length, kSide) <= runs * length; run += kSide) {
     const half* const first = data + run * length;
-    for (Index line = 0; line < kSide * length; line += 32) prefetch(first + line, kFarAhead);
+    for (Index line = 0; line < kSide * length; line += kCacheLineHalves) prefetch(first + line, kFarAhead);
     const auto move = [&](Index k, auto columns) HALF_INLINE_LAMBDA {
       transposeSquare<half, kSide, decltype(columns)::value>([&](int r) { return first + r * length + k; },
                                                              [&](int j) { return rows + (k + j) * pitch + run; });

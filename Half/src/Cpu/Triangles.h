@@ -99,7 +99,9 @@ void multiplyTriangle(const MatrixView<const A>& a, Triangle shape, const Matrix
     const Buffer<A> values(a.rows * a.columns);
     return multiply(writeOut(a, shape, {0, 0, a.rows, a.columns}, values.data()), b, c, workers, update);
   }
-  const Index leaf = c.columns < 16 ? 32 : 128;
+  // A leaf is multiplied whole, zeros and all, and writing it out costs more the fewer columns share that.
+  constexpr Index kFewColumns = 16, kSmallLeaf = 32, kLargeLeaf = 128;
+  const Index leaf = c.columns < kFewColumns ? kSmallLeaf : kLargeLeaf;
   const Buffer<A> leafValues(lesser(leaf, a.rows) * lesser(leaf, a.columns));
   const Buffer<float> buffer(c.rows * c.columns);
   const bool byRows = c.rowStride != 1 && c.columnStride == 1;
@@ -167,7 +169,9 @@ HALF_FUNC void substitute(const MatrixView<const half>& t, Triangle shape, const
 /// The same, with most of the work in products.
 HALF_LAZY inline void solveTriangle(const MatrixView<const half>& t, Triangle shape, const MatrixView<float>& x,
                                     const Workers& workers) {
-  const Index leaf = x.columns < 8 ? 16 : 8;
+  // The more columns there are, the smaller a product that repays its start.
+  constexpr Index kFewColumns = 8, kSmallLeaf = 8, kLargeLeaf = 16;
+  const Index leaf = x.columns < kFewColumns ? kLargeLeaf : kSmallLeaf;
   if (t.rows <= leaf || x.columns == 0) return substitute(t, shape, x);
   const Index cut = roundUp(t.rows / 2, leaf);
   const Range top{0, cut}, bottom{cut, t.rows - cut};

@@ -177,7 +177,7 @@ void launchPermute(Context& context, const View& destination, const Program<Tree
   const TileShape shape = bestTileShape(xSize, ySize, Tiles::kMaxThreads / Tiles::kThreadsPerSquare,
                                         shifted && !destination.runsAreAligned(kSector) ? kSector : 0, slack);
   const bool wholeLines = shifted && !destination.runsAreAligned() && shape.yTiles == 1;
-  // Joined lines are addressed with an int.
+  // The kernel counts joined lines in an int.
   constexpr Index kSpanLimit = Index{1} << 30;
   const bool joined =
       wholeLines && parts.xInDestination.modes[0].stride == ySize && layout.highest() - layout.lowest() < kSpanLimit;

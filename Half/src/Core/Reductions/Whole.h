@@ -105,7 +105,7 @@ HALF_FUNC double wideDot(const A& a, const B& b) {
       sum.addRun(x, y, a.size());
       return sum.total;
     }
-    alignas(64) half chunkA[cpu::kChunk], chunkB[cpu::kChunk];
+    alignas(cpu::kCacheLineBytes) half chunkA[cpu::kChunk], chunkB[cpu::kChunk];
     for (Index first = 0; first < a.size(); first += cpu::kChunk) {
       const Index count = cpu::lesser(cpu::kChunk, a.size() - first);
       sum.addRun(readA.source().read(first, count, chunkA), readB.source().read(first, count, chunkB), count);

@@ -42,6 +42,8 @@ HALF_ALWAYS_INLINE void prefetch(const T* data, Index distance) {
 /// The most floats in a vector of any target.
 inline constexpr Index kWidestVector = 16;
 
+inline constexpr Index kCacheLineBytes = 64, kCacheLineHalves = kCacheLineBytes / sizeof(half);
+
 /// How many runs ahead an operand is fetched while it is packed.
 inline constexpr Index kRunsAhead = 8;
 

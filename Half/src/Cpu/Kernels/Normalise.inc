@@ -3,9 +3,8 @@
 
 /// For x <= 0, to about a float's precision; 0 where the result would be subnormal, and NaN for a NaN.
 HALF_LAZY HALF_SIMD static Floats exponential(Floats x) {
-  // Adding this rounds to an integer and leaves it in the low bits.
-  constexpr float kRounder = 0x1.8p23F;
-  const Floats shifted = pinned(multiplyAdd(x, splat(1.44269504F), splat(kRounder))), n = pinned(shifted - kRounder);
+  constexpr float kRounder = strict::kFloatRounder, kLog2E = static_cast<float>(strict::kLog2E);
+  const Floats shifted = pinned(multiplyAdd(x, splat(kLog2E), splat(kRounder))), n = pinned(shifted - kRounder);
   // ln 2 in two parts, the first so short that its product with n is exact.
   const Floats r = multiplyAdd(n, splat(-0x1.7F7D1Cp-20F), multiplyAdd(n, splat(-0x1.62E4p-1F), x));
   // Taylor's series; |r| is at most ln(2) / 2.
@@ -13,9 +12,10 @@ HALF_LAZY HALF_SIMD static Floats exponential(Floats x) {
   series = multiplyAdd(r, multiplyAdd(r, series, splat(1.0F / 120)), splat(1.0F / 24));
   series = multiplyAdd(r, multiplyAdd(r, series, splat(1.0F / 6)), splat(0.5F));
   series = multiplyAdd(r, multiplyAdd(r, series, splat(1)), splat(1));
-  const Floats result = series * (Floats)(((Words)shifted + 127) << 23);
+  const Floats result = series * (Floats)(((Words)shifted + strict::kFloatBias) << strict::kFloatFractionBits);
   // From -87 down to -infinity, told by the bits so that no compiler flag can confuse it with a NaN.
-  return choose((Words)x - 0xC2AE0000 <= 0xFF800000 - 0xC2AE0000, Floats{}, result);
+  constexpr std::uint32_t kMinus87 = 0xC2AE0000, kMinusInfinity = strict::kFloatSign | strict::kFloatExponent;
+  return choose((Words)x - kMinus87 <= kMinusInfinity - kMinus87, Floats{}, result);
 }
 
 HALF_SIMD static void addAsDoubles(Floats x, DoublePair& total) {
@@ -50,9 +50,10 @@ HALF_LAZY HALF_SIMD_ENTRY static void softmax(const VectorColumn& column, bool l
 
   // The maxima are counted apart: the logarithm needs the rest, which a sum near 1 would round away.
   DoublePair rest{}, ties{};
+  constexpr int kTermsInFloats = 16;
   for (float* x = column.data; x != end;) {
     Floats someRest{}, someTies{};
-    for (int step = 0; step < 16 && x != end; ++step, x += stride) {
+    for (int step = 0; step < kTermsInFloats && x != end; ++step, x += stride) {
       const Floats below = pinned(read(x) - top), power = exponential(below);
       const Ints tie = ((Words)below << 1) == 0;
       someRest += (Floats)((Ints)power & ~tie);

@@ -141,12 +141,13 @@ HALF_SIMD static Doubles concludeLanes(Doubles totals, double count) {
 /// Rounds the norms of a vector of columns from floats, and says whether their error leaves no doubt. It nearly never
 /// does, since squares cannot cancel; a double's root is slow.
 template <class Singles>
-HALF_SIMD static bool estimateNorms(const half* data, Index stride, Index rows, half* out) {
+HALF_SIMD static bool estimateNorms(Rows rows, Index column, half* out) {
   // Each addition costs the root up to 2^-25 of its value. The root and the two bounds are rounded too.
   constexpr Index kOtherRoundings = 8;
-  const float tolerance = static_cast<float>(rows + kOtherRoundings) * 0x1p-25F;
+  const float tolerance = static_cast<float>(rows.count + kOtherRoundings) * 0x1p-25F;
   Singles squares{};
-  for (; rows > 0; --rows, data += stride) {
+  const half* data = rows.data + column;
+  for (Index left = rows.count; left > 0; --left, data += rows.stride) {
     prefetch(data, kRowAhead);
     const Singles x = widen(data);
     squares = multiplyAdd(x, x, squares);
@@ -165,7 +166,7 @@ HALF_SIMD_ENTRY static Index concludeRows(const double* totals, Rows rows, doubl
   for (Index next = 0; next < rows.width; next += kLanes) {
     const Index column = lesser(next, rows.width - kLanes);
     if constexpr (What == Conclusion::Root && std::is_same_v<Out, half> && kLanes > 4) {
-      if (rows.count > 0 && estimateNorms<Floats>(rows.data + column, rows.stride, rows.count, out + column)) continue;
+      if (rows.count > 0 && estimateNorms<Floats>(rows, column, out + column)) continue;
     }
     DoublePair lanes = {};
     if (rows.count == 0) {

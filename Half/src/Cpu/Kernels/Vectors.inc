@@ -60,7 +60,7 @@ HALF_SIMD static Vector pinned(Vector x) {
 /// Prefetches what lies `distance` after each of `Vectors` vectors of halves.
 template <int Vectors>
 HALF_SIMD static void prefetchVectors(const half* data, Index distance) {
-  for (Index i = 0; i < Vectors * kLanes; i += 32) prefetch(data + i, distance);
+  for (Index i = 0; i < Vectors * kLanes; i += kCacheLineHalves) prefetch(data + i, distance);
 }
 
 /// As many doubles as Floats has lanes.

@@ -18,7 +18,7 @@ void widenColumns(const MatrixView<const T>& from, float* to) {
     return convertRun(from.data, from.rows * from.columns, to);
   }
   for (Index j = 0; j < from.columns; ++j, to += from.rows) {
-    if (from.rowStride == 1 && from.rows >= 8) {
+    if (from.rowStride == 1 && from.rows >= kWidestVector / 2) {
       convertRun(&from(0, j), from.rows, to);
     } else {
       for (Index i = 0; i < from.rows; ++i) to[i] = static_cast<float>(from(i, j));
@@ -41,8 +41,10 @@ void updateColumns(const float* sums, const MatrixView<C>& c, Update update) {
 }
 
 inline bool suitsDirect(Index rows, Index columns, Index depth) {
-  const bool small = rows <= 64 && columns <= 64 && rows * columns * depth <= 32768;
-  return depth > 0 && depth <= 64 && (small || (depth <= 8 && lesser(rows, columns) <= 8));
+  // A product with two short sides suits however long its third is.
+  constexpr Index kLongestSide = 64, kMostTerms = 32768, kShortSide = 8;
+  const bool small = rows <= kLongestSide && columns <= kLongestSide && rows * columns * depth <= kMostTerms;
+  return depth > 0 && depth <= kLongestSide && (small || (depth <= kShortSide && lesser(rows, columns) <= kShortSide));
 }
 
 /// The terms are added in the same order as in Gemm.
@@ -50,16 +52,19 @@ template <class A, class B, class C>
 void multiplyDirectly(const MatrixView<const A>& a, const MatrixView<const B>& b, const MatrixView<C>& c,
                       Update update) {
   const Index depth = a.columns;
-  const Index band =
-      c.rows * depth <= kDirectSize && c.rows <= 256 ? c.rows : lesser(256, kDirectSize / depth / 16 * 16);
+  constexpr Index kMostRows = 256;
+  const Index band = c.rows * depth <= kDirectSize && c.rows <= kMostRows
+                         ? c.rows
+                         : lesser(kMostRows, kDirectSize / depth / kWidestVector * kWidestVector);
   const Index widest = greater(band, depth),
               group = widest * c.columns <= kDirectSize ? c.columns : kDirectSize / widest;
   const bool byRows = b.rowStride != 1 && b.columnStride == 1;
-  alignas(64) float wideA[kDirectSize + kDirectSlack], wideB[kDirectSize], sums[kDirectSize + kDirectSlack];
+  alignas(kCacheLineBytes) float wideA[kDirectSize + kDirectSlack], wideB[kDirectSize],
+      sums[kDirectSize + kDirectSlack];
   for (Index row = 0; row < c.rows; row += band) {
     const Index rows = lesser(band, c.rows - row);
     widenColumns(a.block(row, 0, rows, depth), wideA);
-    for (Index i = 0; i < 16; ++i) wideA[rows * depth + i] = 0;
+    for (Index i = 0; i < kWidestVector; ++i) wideA[rows * depth + i] = 0;
     for (Index column = 0; column < c.columns; column += group) {
       const Index columns = lesser(group, c.columns - column);
       const MatrixView<const B> part = b.block(0, column, depth, columns);
@@ -76,13 +81,13 @@ inline constexpr Index kDirectVectorSize = kStretch;
 /// Whether this is a matrix of moderate size, with runs that are worth a vector, times a single column.
 inline bool suitsDirectVector(const MatrixView<const half>& a, Index columns) {
   return columns == 1 && greater(a.rows, a.columns) <= kDirectVectorSize &&
-         (a.rowStride == 1 ? a.rows >= 16 : a.columnStride == 1 && a.columns >= 16);
+         (a.rowStride == 1 ? a.rows >= kWidestVector : a.columnStride == 1 && a.columns >= kWidestVector);
 }
 
 template <class B, class C>
 void multiplyVectorDirectly(const MatrixView<const half>& a, const MatrixView<const B>& x, const MatrixView<C>& y,
                             Update update) {
-  alignas(64) float wide[kDirectVectorSize], sums[kDirectVectorSize];
+  alignas(kCacheLineBytes) float wide[kDirectVectorSize], sums[kDirectVectorSize];
   Index offsets[kDirectVectorSize + kDotRows];
   widenColumns(x, wide);
   if (a.rowStride == 1) {

@@ -70,7 +70,7 @@ class Gemv {
       for (Index row = 0, run = 0; row < rows; row += run) {
         run = lesser(rows - row, m[0].extent - (block.rows.first + row) % m[0].extent);
         const half* a = block.a.halves + offsetOf(m, &ContractionAxis::a, block.rows.first + row);
-        const Index streams = run > 64 ? kStreams : kStretch;
+        const Index streams = run > 2 * kCacheLineHalves ? kStreams : kStretch;
         for (Index j = 0; j < stretch.count; j += streams) {
           const Index columns = lesser(streams, stretch.count - j);
           dispatch([&](auto target) { target.addColumns(a, depthOffsets_ + j, x_ + j, columns, run, sums + row); });

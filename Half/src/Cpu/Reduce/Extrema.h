@@ -26,13 +26,13 @@ struct ExtremumReducer {
 
   static void addRun(State& state, const half* data, Index count, Index /*position*/) {
     Index i = 0;
-    if (count >= 16) dispatch([&](auto target) { i = target.raiseKey(data, count, rule(), state.key); });
+    if (count >= kWidestVector) dispatch([&](auto target) { i = target.raiseKey(data, count, rule(), state.key); });
     for (; i < count; ++i) state.add(data[i]);
   }
 
   struct Lanes {
     static constexpr Index kMaxRows = Index{1} << 30;
-    alignas(64) std::int16_t keys[kMaxLanes];
+    alignas(kCacheLineBytes) std::int16_t keys[kMaxLanes];
 
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) keys[i] = kEmptyKey;
@@ -83,7 +83,7 @@ struct ArgExtremumReducer {
 
   struct Lanes {
     static constexpr Index kMaxRows = 1 << 15;
-    alignas(64) std::int16_t keys[kMaxLanes], rowOfKey[kMaxLanes];
+    alignas(kCacheLineBytes) std::int16_t keys[kMaxLanes], rowOfKey[kMaxLanes];
 
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) keys[i] = kIgnoredNaNKey, rowOfKey[i] = 0;

@@ -21,7 +21,7 @@ inline constexpr Index kMaxLanes = 1024;
 
 template <Fold How>
 struct DoubleLanes {
-  alignas(64) double totals[kMaxLanes];
+  alignas(kCacheLineBytes) double totals[kMaxLanes];
 
   /// Sets the lanes from `first` on to the folds of `runs` runs that follow each other, of kWidestVector or more.
   void foldRuns(const half* data, Index length, Index runs, Index first) {

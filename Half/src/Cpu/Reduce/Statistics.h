@@ -82,8 +82,8 @@ struct LogSumExpReducer {
 
   struct Lanes {
     static constexpr Index kMaxRows = Index{1} << 24;
-    alignas(64) double sums[kMaxLanes];
-    alignas(64) float tops[kMaxLanes];
+    alignas(kCacheLineBytes) double sums[kMaxLanes];
+    alignas(kCacheLineBytes) float tops[kMaxLanes];
 
     void reset(Index width) {
       for (Index i = 0; i < width; ++i) sums[i] = 0, tops[i] = PowerSum::kBelowAll;

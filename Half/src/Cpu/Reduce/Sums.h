@@ -25,7 +25,7 @@ struct SumReducer {
 
   HALF_LAZY static void addRun(State& state, const half* data, Index count, Index /*position*/) {
     Index i = 0;
-    if (count >= 16) dispatch([&](auto target) { i = target.addExactly(data, count, state); });
+    if (count >= kWidestVector) dispatch([&](auto target) { i = target.addExactly(data, count, state); });
     double rest = 0;
     for (; i < count; ++i) rest += static_cast<double>(data[i]);
     state.addPartial(rest);
@@ -60,7 +60,7 @@ struct ProductSum {
 
   HALF_LAZY void addRun(const half* a, const half* b, Index count) {
     Index i = 0;
-    if (count >= 16) dispatch([&](auto target) { i = target.addProducts(a, b, count, total); });
+    if (count >= kWidestVector) dispatch([&](auto target) { i = target.addProducts(a, b, count, total); });
     for (; i < count; ++i) add(a[i], b[i]);
   }
 };

@@ -86,7 +86,8 @@ class ContractionEvaluator : public KernelEvaluator<ContractionEvaluator<Op, Lhs
     const Eigen::TensorContractionParams parameters{kIsRowMajor<Op>};
     const Index rows = extentOf(kIsRowMajor<Op> ? shape.n : shape.m),
                 columns = extentOf(kIsRowMajor<Op> ? shape.m : shape.n);
-    const Index band = divideUp(1 << 15, rows);
+    constexpr Index kElementsOfTask = Index{1} << 15;
+    const Index band = divideUp(kElementsOfTask, rows);
     this->workers().run(divideUp(columns, band), [&](Index task, int /*thread*/) {
       const Index first = task * band;
       outputKernel_(Mapper(out + first * rows, static_cast<KernelIndex>(rows)), parameters, KernelIndex{0},
