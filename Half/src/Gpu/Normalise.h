@@ -63,7 +63,7 @@ struct NormaliseRowsKernel {
     }
     const auto others = work.epilogue.template leavesAround<Dense>(start, length);
     const auto statistics =
-        work.normaliser.complete(Normaliser::finish(mergeTeam<Normaliser>(state, teamSize), length));
+        work.normaliser.complete(work.normaliser.finish(mergeTeam<Normaliser>(state, teamSize), length));
     HALF_UNROLL
     for (int first = 0; first < Depth; first += kFinished) {
       if (!rangeOf(first).any()) break;
@@ -173,7 +173,7 @@ void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& wo
     }
   }
   auto* const statistics = context.scratch<typename Normaliser::Output>(lines.count());
-  reduce<Normaliser>(context, work.program, lines, statistics);
+  reduce(context, work.program, lines, statistics, work.normaliser);
   const Columns columns = Columns::plan(context, lines, Walk::AnyOrder);
   launch(NormaliseColumnsKernel<Normaliser, Tree, Finish>{work, statistics, columns}, columns.grid(), context.stream());
 }

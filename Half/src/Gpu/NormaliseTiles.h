@@ -183,7 +183,7 @@ struct NormaliseTilesKernel {
         HALF_NO_UNROLL
         for (int other = 1; other < tiling.parts; ++other) Normaliser::merge(state, states[own + other * apart]);
       }
-      const auto statistics = work.normaliser.complete(Normaliser::finish(state, length));
+      const auto statistics = work.normaliser.complete(work.normaliser.finish(state, length));
       constexpr int kAtOnce = 4;
       HALF_NO_UNROLL
       for (at = begin; at + (kAtOnce - 1) * step < end; at += kAtOnce * step) {

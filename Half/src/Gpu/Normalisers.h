@@ -125,17 +125,19 @@ struct LayerNorm : Summing {
   using Output = Standardisation<T>;
 
   float epsilon;
+  /// Of a line's elements. Working them out would take a thread of a short line a twentieth of its time.
+  double count, reciprocal;
+
+  static LayerNorm of(float epsilon, Index length) {
+    const auto count = static_cast<double>(greater<Index>(length, 1));
+    return {{}, epsilon, count, 1 / count};
+  }
 
   static HALF_FUNC State identity() { return {}; }
   static HALF_FUNC T neutral() { return T(0); }
 
-  static HALF_KERNEL_FUNC Output finish(const State& state, Index length) {
-    const auto n = static_cast<double>(length);
-    // Two of Newton's steps take fewer instructions than a division.
-    double reciprocal = quickReciprocal(static_cast<float>(n));
-    HALF_UNROLL
-    for (int step = 0; step < 2; ++step) reciprocal = ::fma(reciprocal, ::fma(-n, reciprocal, 1.0), reciprocal);
-    return Output::of(Summing::momentsOf(state), n, reciprocal);
+  HALF_KERNEL_FUNC Output finish(const State& state, Index) const {
+    return Output::of(Summing::momentsOf(state), count, reciprocal);
   }
 
   HALF_KERNEL_FUNC Output complete(const Output& line) const { return line.completed(epsilon); }

@@ -66,10 +66,10 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
   }
 
 #if defined(EIGEN_USE_GPU) && defined(HALF_GPU_KERNELS)
-  auto gpuNormaliser() const {
+  auto gpuNormaliser([[maybe_unused]] Index length) const {
     if constexpr (Kind == Normalisation::LayerNorm) {
       using Summing = std::conditional_t<gpu::holdsHalves<X>(), gpu::SummingHalves, gpu::SummingFloats>;
-      return gpu::LayerNorm<Scalar, Summing>{{}, static_cast<float>(epsilon)};
+      return gpu::LayerNorm<Scalar, Summing>::of(static_cast<float>(epsilon), length);
     } else if constexpr (Kind == Normalisation::RmsNorm) {
       return gpu::RmsNorm<Scalar>{static_cast<float>(epsilon)};
     } else {
@@ -79,25 +79,20 @@ struct LineNormalising : Describes<ScalarOf<X>, kRankOf<X>> {
 
   template <class Rest>
   void onGpu(gpu::Evaluation& evaluation, gpu::Destination& destination, Rest& rest, const X& x) const {
-    if constexpr (kHasGuards<X>) {
-      using Tallied = gpu::TalliedNormaliser<decltype(underGuard())>;
-      if (reproducible()) return normaliseOnGpu(Tallied{underGuard(), {}}, evaluation, destination, rest, x);
-    }
-    normaliseOnGpu(gpuNormaliser(), evaluation, destination, rest, x);
-  }
-
-  template <class Normaliser, class Rest>
-  void normaliseOnGpu(const Normaliser& normaliser, gpu::Evaluation& evaluation, gpu::Destination& destination,
-                      Rest& rest, const X& x) const {
-    using Finish = typename Rest::Tree;
     gpu::Lowered<X> operand(evaluation, x);
-    auto* const output = destination.denseData<typename Finish::Scalar>();
+    auto* const output = destination.denseData<typename Rest::Tree::Scalar>();
     const Lines lines = linesOf(operand.extents());
     for (const gpu::Views leaves : {operand.views(), rest.views()}) gpu::alignRepeats(evaluation, leaves, lines);
-    const gpu::Normalising<Normaliser, typename gpu::Lowered<X>::Tree, Finish> work = {
-        gpu::programFor<void>(evaluation, operand, destination), normaliser,
-        gpu::programFor<void>(evaluation, rest, destination), output};
-    gpu::normalise(evaluation, work, lines);
+    const auto program = gpu::programFor<void>(evaluation, operand, destination);
+    const auto epilogue = gpu::programFor<void>(evaluation, rest, destination);
+    const auto runWith = [&](auto normaliser) {
+      using Work = gpu::Normalising<decltype(normaliser), typename gpu::Lowered<X>::Tree, typename Rest::Tree>;
+      gpu::normalise(evaluation, Work{program, normaliser, epilogue, output}, lines);
+    };
+    if constexpr (kHasGuards<X>) {
+      if (reproducible()) return runWith(gpu::TalliedNormaliser<decltype(underGuard())>{underGuard(), {}});
+    }
+    runWith(gpuNormaliser(lines.length));
   }
 #endif
 };
