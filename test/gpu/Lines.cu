@@ -38,6 +38,8 @@ void forShapes(Seeded& random, Check check) {
                                                        {1, 1, 9},
                                                        {40, 100, 1},
                                                        {1, 99, 200},
+                                                       {1, 50, 21},
+                                                       {1, 208, 5},
                                                        {301, 70, 2},
                                                        {17, 1100, 1}}) {
     INFO(spell(extents));

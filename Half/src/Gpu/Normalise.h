@@ -13,6 +13,14 @@ namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kLargestRowTeam = 512;
 
+/// The packs that a thread holds of a short line. More spread the cost of merging, but fewer keep a team's accesses
+/// adjacent.
+inline constexpr int kShallowRow = 2;
+
+/// So many threads store a sector of memory at once, and so many a cache line. Stores that complete either long after
+/// it was begun are several times slower.
+inline constexpr int kSectorTeam = 2, kCacheLineTeam = kCacheLineHalves / kPackSize;
+
 template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
   using Scalar = typename Tree::Scalar;
@@ -30,10 +38,10 @@ struct NormaliseRowsKernel {
   Normalising<Normaliser, Tree, Finish> work;
   Index length, count;
   Divider team;
-  int blockElements;
+  int blockElements, prefetched;
 
   HALF_KERNEL_FUNC void operator()() const {
-    if (threadIndex() == 0) work.program.prefetch(blockIndex() * blockElements + kAhead, blockElements);
+    if (threadIndex() == 0) work.program.prefetch(blockIndex() * blockElements + kAhead, prefetched);
     Index line = globalThread();
     const auto member = static_cast<int>(team.takeDigit(line));
     const auto teamSize = static_cast<int>(team.divisor);
@@ -69,14 +77,26 @@ struct NormaliseRowsKernel {
       if (!rangeOf(first).any()) break;
       const auto fetched = work.epilogue.tree.fetch(
           &others[0], packsFrom<kFinished, Dense>(origin, positionOf(first), teamSize * kPackSize, end));
+      // Their stores follow each other closely, since they may share a cache line.
+      Array<Pack<typename Finish::Scalar>, kFinished> results;
       HALF_UNROLL
       for (int u = first; u < first + kFinished; ++u) {
         if (!rangeOf(u).any()) break;
         // Or the compiler would keep every element as a float from the first pass, in twice the registers.
         HALF_UNROLL
         for (std::uint32_t& word : held[u].words) word = bitCast<std::uint32_t>(opaque(bitCast<float>(word)));
-        storeRun<Dense>(work.output + origin + positionOf(u),
-                        work.resultOf(held[u], &statistics, 0, fetched, u - first), rangeOf(u));
+        results[u - first] = work.resultOf(held[u], &statistics, 0, fetched, u - first);
+      }
+      HALF_UNROLL
+      for (int u = first; u < first + kFinished; ++u) {
+        if (!rangeOf(u).any()) break;
+        auto* const to = work.output + origin + positionOf(u);
+        // For a long line, more code for its ends costs more than it saves.
+        if constexpr (Dense && Depth == kShallowRow) {
+          storeInPairs(to, results[u - first], rangeOf(u));
+        } else {
+          storeRun<Dense>(to, results[u - first], rangeOf(u));
+        }
       }
     }
   }
@@ -136,39 +156,39 @@ HALF_LAZY HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves,
 /// Returns false if the lines are too long for this depth.
 template <int Depth, class Normaliser, class Tree, class Finish>
 bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
-                   int largestTeam) {
-  // At least as many threads as fill a sector of memory with each store.
-  constexpr Index kSectorPacks = 2;
+                   Index smallestTeam, int largestTeam) {
   const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
   const Index needed = divideUp(reach, Index{kPackSize} * Depth);
   const bool withinWarp = needed <= context.warpWidth();
-  const Index team = withinWarp ? Index{1} << log2Up(greater(needed, lesser(divideUp(reach, kPackSize), kSectorPacks)))
+  const Index team = withinWarp ? Index{1} << log2Up(greater(needed, lesser(divideUp(reach, kPackSize), smallestTeam)))
                                 : roundUp(needed, context.warpWidth());
   if (team > largestTeam) return false;
   constexpr int kThreadsOfSmallTeams = 128;
   const int threads = withinWarp ? kThreadsOfSmallTeams : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
+  const auto blockElements = static_cast<int>(threads / team * lines.length);
+  // A bare operation keeps memory busy by itself, and a prefetch would only part a small team's stores further.
+  const bool prefetches = team >= kCacheLineTeam || Tree::kLeaves + Finish::kLeaves > 1;
   withDensity(whole && isAligned(work.output), [&](auto dense) {
-    launch(
-        NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>{work, lines.length, lines.outer, Divider::by(team),
-                                                                    static_cast<int>(threads / team * lines.length)},
-        {divideUp(lines.outer * team, threads), threads}, context.stream());
+    using Kernel = NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>;
+    launch(Kernel{work, lines.length, lines.outer, Divider::by(team), blockElements, prefetches ? blockElements : 0},
+           {divideUp(lines.outer * team, threads), threads}, context.stream());
   });
   return true;
 }
 
 template <class Normaliser, class Tree, class Finish>
 void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
-  // Many packs a thread spread the cost of merging; short lines take few, so that a team's accesses stay adjacent.
-  constexpr int kDeep = 16 / sizeof(typename Tree::Scalar);
-  constexpr int kShallow = 2, kShallowTeam = 8, kSectorBytes = 32;
+  constexpr int kHeldBytes = 128, kDeepRow = kHeldBytes / sizeof(Pack<typename Tree::Scalar>);
+  constexpr int kSectorBytes = kSectorTeam * kPackBytes;
   if (lines.inner > 1) {
     if (normaliseTiles(context, work, lines)) return;
   } else {
-    // A small team would store half of a sector of memory long before the other, which is several times slower.
+    // Lines that share sectors stay shallow for longer.
     const bool wholeSectors = lines.length * sizeof(typename Finish::Scalar) % kSectorBytes == 0;
-    if (normaliseRows<kShallow>(context, work, lines, wholeSectors ? kShallowTeam : context.warpWidth()) ||
-        normaliseRows<kDeep>(context, work, lines, kLargestRowTeam)) {
+    if (normaliseRows<kShallowRow>(context, work, lines, kSectorTeam,
+                                   wholeSectors ? kCacheLineTeam : context.warpWidth()) ||
+        normaliseRows<kDeepRow>(context, work, lines, kCacheLineTeam, kLargestRowTeam)) {
       return;
     }
   }

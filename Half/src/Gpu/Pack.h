@@ -177,7 +177,17 @@ HALF_KERNEL_FUNC void storeAligned(T* to, const Pack<T>& values, LaneRange range
   }
 }
 
-/// The same at any address, unless the caller promises that it is `Aligned`.
+/// As `storeAligned`, where `to` is aligned whatever the range. A range of whole pairs takes half as many requests.
+template <class T>
+HALF_KERNEL_FUNC void storeInPairs(T* to, const Pack<T>& values, LaneRange range) {
+  if (sizeof(T) != 2 || range.all() || ((range.begin | range.end) & 1) != 0) return storeAligned(to, values, range);
+  HALF_UNROLL
+  for (int i = 0; i < kPackSize / 2; ++i) {
+    if (range.has(2 * i)) reinterpret_cast<std::uint32_t*>(to)[i] = values.words[i];
+  }
+}
+
+/// As `storeAligned` at any address, unless the caller promises that it is `Aligned`.
 template <bool Aligned = false, class T>
 HALF_KERNEL_FUNC void storeRun(T* to, const Pack<T>& values, LaneRange range) {
   if (Aligned || !range.all() || misalignment(to) == 0) return storeAligned(to, values, range);
