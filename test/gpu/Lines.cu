@@ -40,6 +40,9 @@ void forShapes(Seeded& random, Check check) {
                                                        {1, 99, 200},
                                                        {1, 50, 21},
                                                        {1, 208, 5},
+                                                       {1, 124, 3},
+                                                       {1, 4, 7},
+                                                       {131, 252, 1},
                                                        {301, 70, 2},
                                                        {17, 1100, 1}}) {
     INFO(spell(extents));

@@ -9,6 +9,8 @@
 #include "NormaliseTiles.h"
 #include "Reduce.h"
 
+#include <numeric>
+
 namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kLargestRowTeam = 512;
@@ -19,7 +21,7 @@ inline constexpr int kShallowRow = 2;
 
 /// So many threads store a sector of memory at once, and so many a cache line. Stores that complete either long after
 /// it was begun are several times slower.
-inline constexpr int kSectorTeam = 2, kCacheLineTeam = kCacheLineHalves / kPackSize;
+inline constexpr int kSectorTeam = kSectorBytes / kPackBytes, kCacheLineTeam = kCacheLineHalves / kPackSize;
 
 template <class Normaliser, class Tree, class Finish, int Depth, bool Dense>
 struct NormaliseRowsKernel {
@@ -157,7 +159,8 @@ HALF_LAZY HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves,
 template <int Depth, class Normaliser, class Tree, class Finish>
 bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
                    Index smallestTeam, int largestTeam) {
-  const Index reach = lines.length + (lines.length % kPackSize == 0 ? 0 : kPackSize - 1);
+  // From the start of the pack in which a line begins.
+  const Index reach = lines.length + kPackSize - std::gcd(lines.length, Index{kPackSize});
   const Index needed = divideUp(reach, Index{kPackSize} * Depth);
   const bool withinWarp = needed <= context.warpWidth();
   const Index team = withinWarp ? Index{1} << log2Up(greater(needed, lesser(divideUp(reach, kPackSize), smallestTeam)))
@@ -167,8 +170,11 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const int threads = withinWarp ? kThreadsOfSmallTeams : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   const auto blockElements = static_cast<int>(threads / team * lines.length);
-  // A bare operation keeps memory busy by itself, and a prefetch would only part a small team's stores further.
-  const bool prefetches = team >= kCacheLineTeam || Tree::kLeaves + Finish::kLeaves > 1;
+  // Small teams that are this full keep memory busy by themselves if nothing is fused, and a prefetch slows their
+  // stores.
+  constexpr double kFull = 0.75;
+  const bool prefetches = Tree::kLeaves + Finish::kLeaves > 1 || team >= context.warpWidth() ||
+                          static_cast<double>(lines.length) <= kFull * static_cast<double>(team * Depth * kPackSize);
   withDensity(whole && isAligned(work.output), [&](auto dense) {
     using Kernel = NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>;
     launch(Kernel{work, lines.length, lines.outer, Divider::by(team), blockElements, prefetches ? blockElements : 0},
@@ -180,13 +186,15 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
 template <class Normaliser, class Tree, class Finish>
 void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines) {
   constexpr int kHeldBytes = 128, kDeepRow = kHeldBytes / sizeof(Pack<typename Tree::Scalar>);
-  constexpr int kSectorBytes = kSectorTeam * kPackBytes;
   if (lines.inner > 1) {
     if (normaliseTiles(context, work, lines)) return;
   } else {
     // Lines that share sectors stay shallow for longer.
     const bool wholeSectors = lines.length * sizeof(typename Finish::Scalar) % kSectorBytes == 0;
-    if (normaliseRows<kShallowRow>(context, work, lines, kSectorTeam,
+    // Up to this length a second thread would mostly be idle.
+    constexpr Index kLongestForOne = 6;
+    const int smallestTeam = lines.length <= kLongestForOne ? 1 : kSectorTeam;
+    if (normaliseRows<kShallowRow>(context, work, lines, smallestTeam,
                                    wholeSectors ? kCacheLineTeam : context.warpWidth()) ||
         normaliseRows<kDeepRow>(context, work, lines, kCacheLineTeam, kLargestRowTeam)) {
       return;

@@ -34,8 +34,15 @@ struct Normalising {
 /// A tile is whole slabs, which are one run of the tensor; or some adjacent lines of one slab, with a run for each step
 /// along them.
 struct LineTiling {
-  /// The bytes of a tile that leave room for three blocks, and the fewest of a run that memory serves well.
-  static constexpr Index kMostBytes = 64 << 10, kLeastRunBytes = 64;
+  /// The bytes of a tile that leave room for three blocks.
+  static constexpr Index kMostBytes = 64 << 10;
+
+  /// With shorter runs, two passes are quicker. The worse that rows of this size are aligned, the more a run's ends
+  /// cost.
+  static Index leastRunBytes(Index rowBytes) {
+    constexpr Index kOfSectors = 64, kOfPacks = 128, kOfElements = 256;
+    return rowBytes % kSectorBytes == 0 ? kOfSectors : rowBytes % kPackBytes == 0 ? kOfPacks : kOfElements;
+  }
 
   Lines lines;
   /// The lines side by side in a tile, and its slabs.
@@ -55,7 +62,7 @@ struct LineTiling {
     const Index most = lesser(kMostBytes, room) / elementBytes / kPackSize * kPackSize;
     Index width = lines.inner, slabs = most / (lines.inner * lines.length);
     if (slabs == 0) {
-      slabs = 1, width = kLeastRunBytes / elementBytes;
+      slabs = 1, width = leastRunBytes(lines.inner * elementBytes) / elementBytes;
       if (width * lines.length > most) return {};
       while (2 * width * lines.length <= most) width *= 2;
     }

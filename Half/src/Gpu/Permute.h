@@ -166,7 +166,7 @@ struct PermuteKernel : PermuteTiles<Tree> {
 template <class Tree>
 void launchPermute(Context& context, const View& destination, const Program<Tree>& program) {
   using Scalar = typename Tree::Scalar;
-  constexpr int kSector = greater<int>(32 / sizeof(Scalar), kPackSize);
+  constexpr int kSector = greater<int>(kSectorBytes / sizeof(Scalar), kPackSize);
   const Layout& layout = destination.layout;
   const Transposition parts(layout);
   const Index xSize = parts.xInDestination.size(), ySize = parts.yInSource.size();
