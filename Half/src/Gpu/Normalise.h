@@ -94,7 +94,7 @@ struct NormaliseRowsKernel {
         if (!rangeOf(u).any()) break;
         auto* const to = work.output + origin + positionOf(u);
         // For a long line, more code for its ends costs more than it saves.
-        if constexpr (Dense && Depth == kShallowRow) {
+        if constexpr (Dense && Depth == kShallowRow && sizeof(*to) == sizeof(half)) {
           storeInPairs(to, results[u - first], rangeOf(u));
         } else {
           storeRun<Dense>(to, results[u - first], rangeOf(u));

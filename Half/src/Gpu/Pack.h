@@ -180,7 +180,8 @@ HALF_KERNEL_FUNC void storeAligned(T* to, const Pack<T>& values, LaneRange range
 /// As `storeAligned`, where `to` is aligned whatever the range. A range of whole pairs takes half as many requests.
 template <class T>
 HALF_KERNEL_FUNC void storeInPairs(T* to, const Pack<T>& values, LaneRange range) {
-  if (sizeof(T) != 2 || range.all() || ((range.begin | range.end) & 1) != 0) return storeAligned(to, values, range);
+  static_assert(sizeof(T) == 2);
+  if (range.all() || ((range.begin | range.end) & 1) != 0) return storeAligned(to, values, range);
   HALF_UNROLL
   for (int i = 0; i < kPackSize / 2; ++i) {
     if (range.has(2 * i)) reinterpret_cast<std::uint32_t*>(to)[i] = values.words[i];
