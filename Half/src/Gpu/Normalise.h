@@ -155,6 +155,12 @@ HALF_LAZY HALF_NOINLINE inline void alignRepeats(Context& context, Views leaves,
   }
 }
 
+/// Whether each contiguous line of the result has its sectors of memory to itself.
+template <class Finish>
+bool hasWholeSectors(const Lines& lines) {
+  return lines.length * sizeof(typename Finish::Scalar) % kSectorBytes == 0;
+}
+
 /// Returns false if the lines are too long for this depth.
 template <int Depth, class Normaliser, class Tree, class Finish>
 bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>& work, const Lines& lines,
@@ -170,11 +176,12 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const int threads = withinWarp ? kThreadsOfSmallTeams : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   const auto blockElements = static_cast<int>(threads / team * lines.length);
-  // Small teams that are this full keep memory busy by themselves if nothing is fused, and a prefetch slows their
-  // stores.
+  // If nothing is fused, a prefetch slows the stores of small teams that are this full, or deep in shared sectors.
   constexpr double kFull = 0.75;
-  const bool prefetches = Tree::kLeaves + Finish::kLeaves > 1 || team >= context.warpWidth() ||
-                          static_cast<double>(lines.length) <= kFull * static_cast<double>(team * Depth * kPackSize);
+  const bool boundByStores =
+      static_cast<double>(lines.length) > kFull * static_cast<double>(team * Depth * kPackSize) ||
+      (Depth > kShallowRow && !hasWholeSectors<Finish>(lines));
+  const bool prefetches = Tree::kLeaves + Finish::kLeaves > 1 || team >= context.warpWidth() || !boundByStores;
   withDensity(whole && isAligned(work.output), [&](auto dense) {
     using Kernel = NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>;
     launch(Kernel{work, lines.length, lines.outer, Divider::by(team), blockElements, prefetches ? blockElements : 0},
@@ -189,13 +196,15 @@ void normalise(Context& context, const Normalising<Normaliser, Tree, Finish>& wo
   if (lines.inner > 1) {
     if (normaliseTiles(context, work, lines)) return;
   } else {
-    // Lines that share sectors stay shallow for longer.
-    const bool wholeSectors = lines.length * sizeof(typename Finish::Scalar) % kSectorBytes == 0;
+    // Lines that share sectors stay shallow for longer, except those that would leave much of a warp idle.
+    constexpr Index kLeastForWarp = 320;
+    const int largestTeam = hasWholeSectors<Finish>(lines) ? kCacheLineTeam
+                            : lines.length < kLeastForWarp ? 2 * kCacheLineTeam
+                                                           : context.warpWidth();
     // Up to this length a second thread would mostly be idle.
     constexpr Index kLongestForOne = 6;
     const int smallestTeam = lines.length <= kLongestForOne ? 1 : kSectorTeam;
-    if (normaliseRows<kShallowRow>(context, work, lines, smallestTeam,
-                                   wholeSectors ? kCacheLineTeam : context.warpWidth()) ||
+    if (normaliseRows<kShallowRow>(context, work, lines, smallestTeam, largestTeam) ||
         normaliseRows<kDeepRow>(context, work, lines, kCacheLineTeam, kLargestRowTeam)) {
       return;
     }
