@@ -176,11 +176,12 @@ bool normaliseRows(Context& context, const Normalising<Normaliser, Tree, Finish>
   const int threads = withinWarp ? kThreadsOfSmallTeams : static_cast<int>(team);
   const bool whole = work.program.hasWholeLines(lines.length) && work.epilogue.hasWholeLines(lines.length);
   const auto blockElements = static_cast<int>(threads / team * lines.length);
-  // If nothing is fused, a prefetch slows the stores of small teams that are this full, or deep in shared sectors.
+  // If nothing is fused, a prefetch slows the stores of small teams that are this full, and of the smallest deep ones
+  // if they share sectors.
   constexpr double kFull = 0.75;
   const bool boundByStores =
       static_cast<double>(lines.length) > kFull * static_cast<double>(team * Depth * kPackSize) ||
-      (Depth > kShallowRow && !hasWholeSectors<Finish>(lines));
+      (Depth > kShallowRow && team <= kCacheLineTeam && !hasWholeSectors<Finish>(lines));
   const bool prefetches = Tree::kLeaves + Finish::kLeaves > 1 || team >= context.warpWidth() || !boundByStores;
   withDensity(whole && isAligned(work.output), [&](auto dense) {
     using Kernel = NormaliseRowsKernel<Normaliser, Tree, Finish, Depth, dense>;
