@@ -12,7 +12,7 @@ namespace Half::HALF_ISA::internal::gpu {
 
 inline constexpr int kPackSize = 8, kPackBytes = 16;
 
-/// The halves in a line of a GPU's cache, and the least that it moves to or from memory.
+/// The halves in a line of a GPU's cache, and the fewest bytes that it moves to or from memory.
 inline constexpr int kCacheLineHalves = 64, kSectorBytes = 32;
 
 template <class T>

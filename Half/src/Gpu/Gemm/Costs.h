@@ -52,8 +52,8 @@ inline constexpr int kLeastTileColumns = 32;
 /// Misaligned lines go through registers, with fewer bytes in flight, and count this many times.
 inline constexpr double kMisalignedLoadFactor = 2;
 
-/// So do the bytes of a result whose rows or columns have several strides. Each of its runs counts as so many bytes
-/// longer, because it leaves sectors of the cache half written.
+/// A result counts this many times if its rows or columns have several strides. Each run of any result counts as so
+/// many bytes longer, because it leaves sectors of the cache half written.
 inline constexpr double kUnevenStoreFactor = 1.6, kBytesLostPerRun = 48;
 
 }  // namespace Half::HALF_ISA::internal::gpu

@@ -11,11 +11,14 @@ namespace Half::HALF_ISA::internal::gpu::hopper {
 /// Multiply-adds a clock on one multiprocessor.
 inline constexpr double kThroughput = 2048;
 
+/// The clocks in which the tensor cores multiply one column of a full tile by one block of depth.
+inline constexpr auto kColumnClocks = static_cast<Index>(kTileRows * kBlockDepth / kThroughput);
+
 /// In clocks, unless a name says otherwise. Fitted on an H200; `scripts/bench tilings` fits those of a bare product
 /// anew.
 struct Costs {
   // A block of depth. The tensor cores set its pace, or for a narrow tile the producer's loop.
-  double blockPerColumn = kTileRows * kBlockDepth / kThroughput;
+  double blockPerColumn = kColumnClocks;
   /// Multicast saves a little power.
   double blockOverhead = 16, blockOverheadWithMulticast = 12;
   double producerLoop = 150, producerLoopPerHeight = 90;

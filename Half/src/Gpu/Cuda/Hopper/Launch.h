@@ -174,8 +174,7 @@ HALF_LAZY inline MainLoop planMainLoop(const Problem& problem, Tiling tiling, co
     loop.schedules[tail] = Schedule::of(part, tiling);
     loop.units += loop.schedules[tail].units;
     for (int next = tail; next < 3; ++next) {
-      const Index multiplying =
-          loop.schedules[tail].blocksPerSlice * static_cast<Index>(kCosts.blockPerColumn) * widths[next];
+      const Index multiplying = loop.schedules[tail].blocksPerSlice * kColumnClocks * widths[next];
       const Index leisure = (multiplying + kFinishingCosts.helping) / facts.columnClocks;
       loop.helpedColumns[tail][next] =
           helpedColumns(loop.shared, widths[tail], widths[tail] - (next < 2 ? leisure : 0));
